@@ -1,0 +1,60 @@
+"""`c2t`: gathers the commands, and turns faults into one plain message."""
+
+import gc
+import logging
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from importlib.metadata import entry_points
+
+import typer
+
+from c2t import commands
+from c2t.errors import C2TError
+from c2t.progress import log
+
+
+class _Messages(logging.Handler):
+    """Looks standard error up for each message, since a progress bar replaces it while it shows."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr)
+
+
+def application() -> typer.Typer:
+    """The `app` of each module of this package, and those of the `c2t.commands` entry points."""
+    root = typer.Typer(
+        help="Learn to write text from records.",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for found in pkgutil.iter_modules(commands.__path__):
+        if app := getattr(import_module(f"{commands.__name__}.{found.name}"), "app", None):
+            root.add_typer(app)
+    for entry in entry_points(group="c2t.commands"):
+        root.add_typer(entry.load(), name=entry.name)
+    return root
+
+
+def run() -> None:
+    """The entry point of the `c2t` command."""
+    log.addHandler(_Messages())
+    log.setLevel(logging.INFO)
+    gc.set_threshold(200_000, 50, 100)  # a corpus is millions of small objects without cycles
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    try:
+        try:
+            application()(prog_name="c2t")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python reports it again as it exits
+        sys.exit(1)
+    except C2TError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        sys.exit(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")

@@ -1,0 +1,42 @@
+"""Options that several commands share."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from c2t.readers.options import Reading
+
+ModelFolder = Annotated[Path, typer.Option("--model", metavar="DIR", help="The model folder.")]
+SystemName = Annotated[
+    str | None, typer.Option("--system", metavar="NAME", help="Which system of the folder, if it holds several.")
+]
+
+
+def reads(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command one option for each field of `Reading`, and pass them to it as its `reading` parameter."""
+    fields = dataclasses.fields(Reading)
+    signature = inspect.signature(command)
+    added = [
+        inspect.Parameter(
+            field.name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=field.default,
+            annotation=Annotated[field.type, typer.Option(help=field.metadata["help"])],
+        )
+        for field in fields
+    ]
+    parameters = [parameter for parameter in signature.parameters.values() if parameter.name != "reading"] + added
+
+    @wraps(command)
+    def with_reading(**arguments: Any) -> None:
+        reading = Reading(**{field.name: arguments.pop(field.name) for field in fields})
+        command(**arguments, reading=reading)
+
+    with_reading.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    with_reading.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_reading

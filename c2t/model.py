@@ -1,0 +1,105 @@
+"""A model: trained systems by name, with the ways to use them."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
+
+from c2t import folder, settings, systems
+from c2t.errors import C2TError, suggestion
+from c2t.folder import Description
+from c2t.generation import Generation
+from c2t.records import Example
+from c2t.systems import Aligner, Generator, Request, Stored, System
+
+
+class Part(NamedTuple):
+    """One trained system."""
+
+    description: Description
+    system: System
+
+
+class Model:
+    """Trained systems by name. Those in a folder are loaded on first use. Several threads may share one model."""
+
+    def __init__(self, parts: dict[str, Part], source: Path | None = None) -> None:
+        self._parts = parts
+        self._source = source
+        self._lock = threading.Lock()
+        self._warned: set[str] = set()
+        stored = {name: folder.read_description(source, name) for name in folder.part_names(source)} if source else {}
+        self.descriptions = stored | {name: part.description for name, part in parts.items()}
+
+    @property
+    def generators(self) -> list[str]:
+        """The names of the systems that write texts."""
+        return [name for name, description in self.descriptions.items() if description.system != "verifier"]
+
+    def part(self, name: str | None = None) -> Part:
+        """The system of that name; without a name, the only one that writes texts."""
+        name = name or self._default()
+        if name not in self.descriptions:
+            held = ", ".join(self.descriptions) or "nothing"
+            place = self._source or "the model"
+            raise C2TError(f"{place} has no system {name!r}{suggestion(name, self.descriptions)}; it holds {held}")
+        with self._lock:
+            if name not in self._parts and self._source:
+                description, state = folder.read_part(self._source, name)
+                cls = systems.find(description.system)
+                chosen: object = settings.build(cls.Settings, description.settings)
+                stored = Stored(state, chosen, description.schema, description.tokeniser)
+                self._parts[name] = Part(description, cls.restore(stored))
+            return self._parts[name]
+
+    def generate(self, examples: Iterable[Example], system: str | None = None) -> list[Generation]:
+        """The best text for each example."""
+        return [best for best, *_ in self.n_best(examples, 1, system)]
+
+    def n_best(self, examples: Iterable[Example], n: int, system: str | None = None) -> list[list[Generation]]:
+        """Up to `n` different texts for each example, best first."""
+        if n < 1:
+            raise C2TError(f"the number of texts must be 1 or more, not {n}")
+        part = self.part(system)
+        if not isinstance(part.system, Generator):
+            raise C2TError(f"the system {part.description.system!r} does not write texts")
+        inputs = [structs.replace(x, text=[], alignment=None, tags=None) for x in self.conform(examples, system)]
+        return part.system.generate(inputs, Request(n)) if inputs else []
+
+    def align(self, examples: Iterable[Example], system: str | None = None) -> list[Generation]:
+        """Trace each example's first reference to its records."""
+        part = self.part(system)
+        if not isinstance(part.system, Aligner):
+            raise C2TError(f"the system {part.description.system!r} cannot align; use a hypergraph system")
+        inputs = self.conform(examples, system)
+        for example in inputs:
+            if not example.text:
+                raise C2TError(f"{example.where}: the example has no text to align")
+        return part.system.align(inputs) if inputs else []
+
+    def conform(self, examples: Iterable[Example], system: str | None = None) -> Sequence[Example]:
+        """Examples in the spelling of a system's schema; see `Schema.conform`."""
+        schema = self.part(system).description.schema
+        return [schema.conform(example, self._warned) for example in examples]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Add this model's systems to a folder, beside those of other names that it already holds."""
+        for name in self.descriptions:
+            description, system = self.part(name)
+            folder.write_part(Path(path), name, description, system.state())
+
+    def _default(self) -> str:
+        names = self.generators or list(self.descriptions)
+        if len(names) == 1:
+            return names[0]
+        if "hypergraph" in names:
+            return "hypergraph"
+        raise C2TError(f"name a system: {self._source or 'the model'} holds {', '.join(names) or 'none'}")
+
+
+def load(path: str | PathLike[str]) -> Model:
+    """Open a model folder."""
+    return Model({}, Path(path))

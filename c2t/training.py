@@ -1,0 +1,76 @@
+"""Train one system on examples."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from c2t import folder, systems
+from c2t.errors import C2TError
+from c2t.model import Model, Part
+from c2t.progress import log
+from c2t.records import Example
+from c2t.schema import Schema, check_example
+from c2t.settings import build
+from c2t.tokens import Tokeniser
+
+
+def train(
+    examples: Iterable[Example],
+    system: str = "hypergraph",
+    *,
+    name: str | None = None,
+    dev: Iterable[Example] = (),
+    preset: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    max_minutes: float | None = None,
+    checkpoints: str | PathLike[str] | None = None,
+) -> Model:
+    """A model that holds one newly trained system, called `name` or else as the system is.
+
+    `settings` override the preset, which overrides the system's defaults.
+    """
+    name = name or system
+    folder.check_name(name)
+    cls = systems.find(system)
+    presets = {"default": {}, **cls.presets}
+    if (preset or "default") not in presets:
+        raise C2TError(f"the system {system!r} has no preset {preset!r}; it has {', '.join(presets)}")
+    chosen: object = build(cls.Settings, {**presets[preset or "default"], **(settings or {})})
+    usable = _with_texts(list(examples))
+    if not usable:
+        raise C2TError("there is nothing to learn from: no example has a text")
+    schema = Schema.infer(usable)
+    tokeniser = Tokeniser.learn([text for example in usable for text in example.text])
+    warned: set[str] = set()
+    held = [schema.conform(example, warned) for example in _with_texts(list(dev))]
+    scratch = Path(checkpoints) if checkpoints else None
+    trained = cls.train(systems.Training(usable, held, schema, tokeniser, seed, max_minutes, scratch), chosen)
+    description = folder.Description(system, msgspec.to_builtins(chosen), seed, data_hash(usable), schema, tokeniser)
+    return Model({name: Part(description, trained)})
+
+
+def data_hash(examples: Sequence[Example]) -> str:
+    """A digest of the records and texts, whichever file they came from."""
+    digest = hashlib.sha256()
+    for example in examples:
+        digest.update(msgspec.json.encode((example.records, example.text)))
+    return digest.hexdigest()
+
+
+def _with_texts(examples: list[Example]) -> list[Example]:
+    usable, skipped = [], []
+    for example in examples:
+        texts = [text for text in example.text if text.strip()]
+        if texts:
+            check_example(example)
+            usable.append(example if texts == example.text else msgspec.structs.replace(example, text=texts))
+        else:
+            skipped.append(example)
+    if usable and skipped:
+        log.warning("%d examples have no text and are not learnt from; the first is %s", len(skipped), skipped[0].where)
+    return usable

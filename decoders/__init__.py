@@ -1,0 +1,1 @@
+"""Search, and the finished systems that join models to it."""

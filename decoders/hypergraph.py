@@ -1,0 +1,5 @@
+"""The `hypergraph` system."""
+
+from decoders.published.system import PublishedGenerator
+
+HypergraphSystem = PublishedGenerator

@@ -1,0 +1,1 @@
+"""Neural models: torch modules, their losses and the training loop."""
