@@ -1,0 +1,43 @@
+"""Content selection and ordering (Wiseman et al. 2017), for statements and for plans."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from c2t.evaluation.tally import Tally, percent
+from c2t.records import Plan, record_of
+
+Items = Sequence[Hashable]
+
+
+def selection_and_order(chosen: Sequence[Items], wanted: Sequence[Sequence[Items]]) -> tuple[Tally, Tally, Tally]:
+    """Precision, recall and order of each example's items against those of its references.
+
+    Repeats are dropped first. Precision and recall are pooled over examples; order is the mean of one minus the
+    normalised optimal string alignment distance. An example's references share its weight equally.
+    """
+    counts = np.zeros((len(chosen), 5))
+    for row, items, references in zip(counts, chosen, wanted, strict=True):
+        for reference in references:
+            row += np.array(_compare(items, reference)) / len(references)
+    return percent(counts[:, [0, 1]]), percent(counts[:, [0, 2]]), percent(counts[:, [3, 4]])
+
+
+def plan_tallies(plans: Sequence[Plan], alignments: Sequence[Plan | None]) -> dict[str, Tally]:
+    """Plans against alignments: by field where both name nothing but fields, else by record."""
+    by_field = not any(isinstance(item, int) for plan in (*plans, *alignments) for part in plan or () for item in part)
+
+    def items(plan: Plan) -> Items:
+        return [item if by_field else record_of(item) for sentence in plan for item in sentence]
+
+    wanted = [[] if alignment is None else [items(alignment)] for alignment in alignments]
+    tallies = selection_and_order([items(plan) for plan in plans], wanted)
+    return dict(zip(("plan_precision", "plan_recall", "plan_order"), tallies, strict=True))
+
+
+def _compare(items: Items, reference: Items) -> tuple[float, ...]:
+    from rapidfuzz.distance import OSA
+
+    symbols: dict[Hashable, int] = {}
+    ours, theirs = ([symbols.setdefault(x, len(symbols)) for x in dict.fromkeys(side)] for side in (items, reference))
+    return len(set(ours) & set(theirs)), len(ours), len(theirs), OSA.normalized_similarity(ours, theirs), 1
