@@ -6,6 +6,7 @@ are written once.
 
 from c2t.evaluation.metrics import METRICS
 from c2t.evaluation.outputs import read_outputs
-from c2t.evaluation.scoring import Evaluation, Score, evaluate
+from c2t.evaluation.scoring import Evaluation, evaluate
+from c2t.evaluation.tally import Score
 
 __all__ = ["METRICS", "Evaluation", "Score", "evaluate", "read_outputs"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from c2t.errors import C2TError
 from c2t.evaluation.content import plan_tallies
@@ -10,21 +10,13 @@ from c2t.evaluation.metrics import METRICS
 from c2t.evaluation.outputs import Output, pair
 from c2t.evaluation.overlap import Overlap
 from c2t.evaluation.surface import surface_tallies
-from c2t.evaluation.tally import Tally, interval, p_value
+from c2t.evaluation.tally import Score, Tally, summarise
 from c2t.generation import Generation
 from c2t.model import Model
 from c2t.progress import log
 from c2t.records import Example
 from c2t.tokens import Tokeniser
 from c2t.verifier.claims import Claim
-
-
-class Score(NamedTuple):
-    """A metric's value, with its 95% interval and the p-value of its difference from the first output's."""
-
-    value: float
-    interval: tuple[float, float] | None = None
-    p: float | None = None
 
 
 @dataclass(frozen=True)
@@ -91,7 +83,7 @@ def evaluate(
         tallies = surface_tallies(texts, examples, tokeniser) | _plans(generations, examples)
         tallies |= overlap.tallies(texts) if overlap else {}
         first = evaluations[0].tallies if evaluations else {}
-        scores = {m: _score(tallies[m], first.get(m), resamples, seed) for m in METRICS if m in tallies}
+        scores = {m: summarise(tallies[m], first.get(m), resamples, seed) for m in METRICS if m in tallies}
         evaluations.append(Evaluation(name, scores, overlap.signatures if overlap else {}, tallies))
     return evaluations
 
@@ -107,10 +99,3 @@ def _references(examples: Sequence[Example]) -> list[list[str]]:
 def _plans(generations: Sequence[Generation], examples: Sequence[Example]) -> dict[str, Tally]:
     plans, alignments = [generation.plan for generation in generations], [example.alignment for example in examples]
     return plan_tallies(plans, alignments) if any(plans) and any(alignments) else {}
-
-
-def _score(tally: Tally, first: Tally | None, resamples: int, seed: int) -> Score:
-    if resamples < 1 or not tally.independent:
-        return Score(tally.score())
-    p = p_value(first, tally, resamples, seed) if first else None
-    return Score(tally.score(), interval(tally, resamples, seed), p)

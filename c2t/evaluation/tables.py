@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from c2t.evaluation.metrics import METRICS
-from c2t.evaluation.scoring import Evaluation, Score
+from c2t.evaluation.scoring import Evaluation
+from c2t.evaluation.tally import Score
 
 Style = Literal["table", "markdown", "latex"]
 SIGNIFICANT = 0.05

@@ -20,6 +20,14 @@ class Tally(NamedTuple):
         return float(self.formula(self.counts.sum(axis=0)))
 
 
+class Score(NamedTuple):
+    """A metric's value, with its 95% interval and the p-value of its difference from the first output's."""
+
+    value: float
+    interval: tuple[float, float] | None = None
+    p: float | None = None
+
+
 def divide(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     """`top / bottom`, and 0 where there is nothing to divide by."""
     return top / np.where(bottom > 0, bottom, np.inf)
@@ -30,9 +38,22 @@ def percent(pairs: Sequence[tuple[float, float]] | np.ndarray) -> Tally:
     return Tally(np.array(pairs, dtype=float), lambda sums: 100 * divide(sums[..., 0], sums[..., 1]))
 
 
+def ratio(pairs: np.ndarray) -> Tally:
+    """The sum of the first column over the sum of the second."""
+    return Tally(pairs, lambda sums: divide(sums[..., 0], sums[..., 1]))
+
+
 def mean(values: Sequence[float]) -> Tally:
     """The mean over examples."""
-    return Tally(np.column_stack([values, np.ones(len(values))]), lambda sums: divide(sums[..., 0], sums[..., 1]))
+    return ratio(np.column_stack([values, np.ones(len(values))]))
+
+
+def summarise(tally: Tally, first: Tally | None, resamples: int, seed: int) -> Score:
+    """A tally's score and interval, tested against the `first` output's tally if there is one."""
+    if resamples < 1 or not tally.independent:
+        return Score(tally.score())
+    p = p_value(first, tally, resamples, seed) if first else None
+    return Score(tally.score(), interval(tally, resamples, seed), p)
 
 
 def interval(tally: Tally, resamples: int, seed: int) -> tuple[float, float]:
