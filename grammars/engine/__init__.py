@@ -1,0 +1,1 @@
+"""Hypergraphs as flat arrays, and inside, outside, Viterbi and k-best over them."""
