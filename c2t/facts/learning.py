@@ -1,0 +1,248 @@
+"""Learn a lexicon: match values by rule, find the other wordings among what is left, match again, and count."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from c2t.facts import english, wordings
+from c2t.facts.cells import Cell, Field, as_date, given_cells, is_number
+from c2t.facts.forms import LEARNT, NEAR, is_rounding, number_in
+from c2t.facts.lexicon import Lexicon
+from c2t.facts.matching import Matcher, Mention
+from c2t.facts.sites import LIST
+from c2t.facts.usage import FEW_VALUES, FieldUsage, Usage, size_of, value_key
+from c2t.facts.wordings import Concept
+from c2t.records import Example
+from c2t.schema import Schema
+from c2t.tokens import Tokeniser, key
+
+_MOST_TOKENS = 160_000  # the lexicon is learnt from an even sample of about this size
+_MOST_TEXTS = 8000
+
+
+class _Text(NamedTuple):
+    example: Example
+    tokens: list[str]
+    mentions: list[Mention]
+
+    def field(self, cell: Cell) -> Field:
+        return self.example.records[cell.record].type, cell.field
+
+
+def learn_lexicon(examples: Sequence[Example], schema: Schema, tokeniser: Tokeniser) -> Lexicon:
+    """See `Lexicon.learn`."""
+    pairs = [(example, text) for example in examples for text in example.text]
+    size = sum(len(text) for _, text in pairs) / 5
+    step = max(1.0, size / _MOST_TOKENS, len(pairs) / _MOST_TEXTS)
+    sample = [pairs[int(index * step)] for index in range(max(int(len(pairs) / step), min(len(pairs), 1)))]
+    texts = [_Text(example, tokeniser.split(text), []) for example, text in sample]
+    texts, _ = _match(Lexicon(Usage(), Matcher({}, {}, {}, {}, {}), tokeniser, learning=True), texts)
+    usage = _first_usage(texts, tokeniser)
+    _add_wordings(usage, texts, schema)
+    texts, lexicon = _match(Lexicon(usage, Matcher({}, {}, {}, {}, {}), tokeniser), texts)
+    _count(usage, texts, lexicon)
+    return Lexicon(usage, lexicon.matcher, tokeniser)
+
+
+def _match(lexicon: Lexicon, texts: Sequence[_Text]) -> tuple[list[_Text], Lexicon]:
+    sites = [lexicon.sites(text.example, text.tokens) for text in texts]
+    lexicon.matcher = Matcher.learn((text.tokens, found) for text, found in zip(texts, sites, strict=True))
+    matched = [text._replace(mentions=lexicon.matcher.mentions(text.tokens, found)) for text, found in zip(texts, sites, strict=True)]
+    return matched, lexicon
+
+
+def _first_usage(texts: Sequence[_Text], tokeniser: Tokeniser) -> Usage:
+    """Which derived facts the texts state, and which fields they round or misquote."""
+    values: dict[Field, set[str]] = defaultdict(set)
+    forms: dict[Field, Counter[str]] = defaultdict(Counter)
+    derived: dict[Field, set[str]] = defaultdict(set)
+    fits: dict[Field, Counter[str]] = defaultdict(Counter)
+    rules = Lexicon(Usage(), Matcher({}, {}, {}, {}, {}), tokeniser)
+    for text in texts:
+        for cell in given_cells(text.example):
+            values[text.field(cell)].add(value_key(cell.value))
+        for mention in text.mentions:
+            field = text.field(mention.cell)
+            forms[field][mention.form] += 1
+            if mention.cell.sources:
+                derived[field].add(value_key(mention.cell.value))
+            if mention.form not in (NEAR, LIST):
+                fits[field].update(_fitting(rules, text, mention))
+    usage = Usage()
+    for field in [*values, *derived]:
+        total = forms[field].total()
+        if field in derived and (total < max(2, 0.01 * len(texts)) or len(derived[field]) < 2):
+            continue
+        use = FieldUsage(values=len(values[field]) if field not in derived else FEW_VALUES + 1, derived=field in derived)
+        rounded = sum(count for form, count in forms[field].items() if is_rounding(form))
+        if rounded >= max(2, 0.15 * total):
+            best, count = next((form, n) for form, n in fits[field].most_common() if is_rounding(form))
+            use.rounding = best if count > total - rounded - forms[field][NEAR] else None
+        use.inexact = max(5, 0.1 * total) <= forms[field][NEAR] + (0 if use.rounding else rounded) <= 0.85 * total
+        usage.fields.setdefault(field[0], {})[field[1]] = use
+    for field in {field for field, seen in values.items() if all(map(as_date, seen))}:
+        for part in ("weekday", "month"):  # their wordings in another language are still to be learnt
+            usage.fields[field[0]].setdefault(f"{field[1]}.{part}", FieldUsage(values=FEW_VALUES + 1, derived=True))
+    return usage
+
+
+def _fitting(lexicon: Lexicon, text: _Text, mention: Mention) -> list[str]:
+    """The forms that give a mention's words. Case cannot be told at the start of a sentence."""
+    written = tuple(text.tokens[mention.start : mention.end])
+    ruled = lexicon.by_rule(text.field(mention.cell), mention.cell.value)
+    if written in ruled and not _starts_sentence(text, mention.start):
+        return ruled[written]
+    return [form for tokens, forms in ruled.items() if list(map(key, tokens)) == list(map(key, written)) for form in forms]
+
+
+def _starts_sentence(text: _Text, position: int) -> bool:
+    return position == 0 or key(text.tokens[position - 1]) in ".!?"
+
+
+def _add_wordings(usage: Usage, texts: Sequence[_Text], schema: Schema) -> None:
+    lexicon = Lexicon(usage, Matcher({}, {}, {}, {}, {}), Tokeniser())
+    skipped = _context_fields(texts)
+    fixed = _fixed_types(texts)
+    owners: list[dict[Concept, set[tuple[Field, str]]]] = []
+    prepared = []
+    for text in texts:
+        said = {mention.cell for mention in text.mentions}
+        concepts: dict[Concept, list[Cell]] = defaultdict(list)
+        peers = Counter(record.type for record in text.example.records)
+        seen: Counter[str] = Counter()
+        positions = [(seen.update([record.type]), seen[record.type])[1] for record in text.example.records]
+        for cell in lexicon.cells(text.example):
+            field = text.field(cell)
+            use, named = lexicon.field(*field), text.example.records[cell.record].entity and peers[field[0]] > 1
+            if named or field in skipped or type(cell.value) is tuple or (is_number(cell.value) and use.values > 40):
+                continue
+            if use.few_valued:
+                column = (field, positions[cell.record] if field[0] in fixed else 0)
+                concepts[Concept(column, value_key(cell.value), False)].append(cell)
+            elif not (is_number(cell.value) and (use.inexact or use.derived or cell.value)):
+                concepts[Concept("", value_key(cell.value) if not is_number(cell.value) else field, True)].append(cell)
+        tokens: list[str | None] = list(text.tokens)
+        for mention in text.mentions:
+            tokens[mention.start : mention.end] = [None] * (mention.end - mention.start)
+        unsaid = {concept for concept, cells in concepts.items() if said.isdisjoint(cells)}
+        prepared.append(wordings.Text(tokens, unsaid, set(concepts) - unsaid))
+        owners.append({c: {(text.field(cell), value_key(cell.value)) for cell in cells} for c, cells in concepts.items()})
+    holders: dict[Concept, set[tuple[Field, str]]] = defaultdict(set)
+    for owner in owners:
+        for concept, held in owner.items():
+            holders[concept] |= held
+    for index, start, end, concept in wordings.link(prepared):
+        wording = " ".join(texts[index].tokens[start:end])
+        for field, value in sorted(holders[concept]):
+            counts = lexicon.field(*field).learnt.setdefault(value, {})
+            counts[wording] = counts.get(wording, 0) + 1
+
+
+def _context_fields(texts: Sequence[_Text]) -> set[Field]:
+    """Fields that records of many types share, such as a period. No words belong to one of those records."""
+    shared: Counter[Field] = Counter()
+    total: Counter[Field] = Counter()
+    for text in texts[:300]:
+        types: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for cell in given_cells(text.example):
+            types[cell.field, value_key(cell.value)].add(text.field(cell)[0])
+        for (name, _), holders in types.items():
+            total.update((holder, name) for holder in holders)
+            shared.update((holder, name) for holder in holders if len(holders) > 3)
+    return {field for field, count in shared.items() if count > 0.8 * total[field]}
+
+
+def _fixed_types(texts: Sequence[_Text]) -> set[str]:
+    """Types of which nearly every input has the same number of records, so that their order has a meaning."""
+    counts = Counter(pair for text in texts for pair in Counter(r.type for r in text.example.records).items())
+    return {record_type for (record_type, _), count in counts.items() if count > 0.8 * len(texts)}
+
+
+def _count(usage: Usage, texts: Sequence[_Text], lexicon: Lexicon) -> None:
+    """Fill in what the final mentions show."""
+    cells: Counter[Field] = Counter()
+    mentioned: Counter[Field] = Counter()
+    stated: Counter[Field] = Counter()
+    fits: dict[tuple[Field, str], Counter[str]] = defaultdict(Counter)
+    chances: dict[tuple[Field, str], Counter[str]] = defaultdict(Counter)
+    values: dict[Field, set[str]] = defaultdict(set)
+    for text in texts:
+        for cell in lexicon.cells(text.example):
+            cells[text.field(cell)] += 1
+            if lexicon.field(*text.field(cell)).few_valued:
+                values[text.field(cell)].add(value_key(cell.value))
+        stated.update(map(text.field, {mention.cell for mention in text.mentions}))
+        for mention in text.mentions:
+            field, value = text.field(mention.cell), mention.cell.value
+            mentioned[field] += 1
+            if mention.form in (NEAR, LIST):
+                continue
+            written = text.tokens[mention.start : mention.end]
+            if mention.form != LEARNT:
+                ruled = lexicon.by_rule(field, value)
+                fitting = _fitting(lexicon, text, mention)
+                written = list(next(tokens for tokens, forms in ruled.items() if forms[0] in fitting))
+                for size in (size_of(value), ""):
+                    fits[field, size].update(fitting)
+                    chances[field, size].update(form for forms in ruled.values() for form in forms)
+            counts = lexicon.field(*field).written.setdefault(value_key(value), {})
+            counts[" ".join(written)] = counts.get(" ".join(written), 0) + 1
+    for (field, size), counts in fits.items():
+        lexicon.field(*field).forms[size] = {form: round(n / (chances[field, size][form] + 1), 4) for form, n in counts.items()}
+    for field in stated:
+        use = lexicon.field(*field)
+        use.stated, use.repeated = stated[field] / cells[field], 1 - stated[field] / mentioned[field]
+        _prune(use, values[field])
+    usage.value_words, usage.plain_words = _word_classes(texts)
+    usage.joiners = _joiners(texts, lexicon)
+
+
+def _prune(use: FieldUsage, values: set[str]) -> None:
+    """Keep only what a rule would not give as well, and never word one value with another: "cheap" as "under £20"."""
+    for value, counts in list(use.written.items()):
+        learnt = use.learnt.get(value, {})
+        for wording in [wording for wording in counts if wording in learnt] if use.few_valued else ():
+            words = f" {' '.join(map(key, wording.split(' ')))} "
+            digits = {word for word in words.split() if word.isdigit() and word not in value}
+            if digits or any(f" {other} " in words for other in values - {value} - english.YES_NO if other not in value):
+                del counts[wording]
+        if not counts or (not learnt and (number_in(value) is not None or sum(counts.values()) < 3)):
+            del use.written[value]
+
+
+def _word_classes(texts: Sequence[_Text]) -> tuple[frozenset[str], frozenset[str]]:
+    """Words that stand for values, and words that only look as if they did ("I", "3Pt")."""
+    inside: Counter[str] = Counter()
+    everywhere: Counter[str] = Counter()
+    follows: dict[str, Counter[bool]] = defaultdict(Counter)
+    for text in texts:
+        everywhere.update(map(key, text.tokens))
+        numbers = {mention.end for mention in text.mentions if is_number(mention.cell.value)}
+        edges = {at for mention in text.mentions for at in (mention.start - 1, mention.end, mention.end + 1)}
+        for mention in text.mentions:
+            inside.update(map(key, text.tokens[mention.start : mention.end]))
+        for at, token in enumerate(text.tokens):
+            if token != token.lower() or not token.isalpha():
+                follows[key(token)][at in numbers or (at in edges and everywhere[key(token)] > 0.05 * len(texts))] += 1
+    content = {word for word in inside if word not in english.FUNCTION_WORDS and any(map(str.isalnum, word))}
+    value_words = frozenset(word for word in content if inside[word] >= 0.6 * everywhere[word])
+    units = {word for word, seen in follows.items() if seen[True] >= max(3, 0.4 * seen.total()) and number_in(word) is None}
+    common = {word for word in follows if word.isalpha() and everywhere[word] >= max(5, 0.2 * len(texts))}
+    lettered = {word for word in units | common if any(map(str.isalpha, word)) and inside[word] < 0.1 * everywhere[word]}
+    return value_words, frozenset(lettered | {"i"})
+
+
+def _joiners(texts: Sequence[_Text], lexicon: Lexicon) -> tuple[list[str], list[str], list[str]]:
+    """What stands between a list's items, before its last, and in a pair."""
+    comma = tuple(lexicon.tokeniser.pieces("a, b" if lexicon.tokeniser.natural else "a , b")[1:-1])
+    gaps: list[Counter[tuple[str, ...]]] = [Counter(), Counter(), Counter()]
+    for text in texts:
+        for mention in (mention for mention in text.mentions if isinstance(mention.cell.value, tuple)):
+            tokens = text.tokens[mention.start : mention.end]
+            items = [mention.cell._replace(value=item) for item in mention.cell.value]  # type: ignore[union-attr]
+            sites = [site for site in lexicon.sites(text.example, tokens, items) if site.options]
+            for index, (left, right) in enumerate(pairwise(sites), start=2):
+                gaps[0 if index < len(sites) else 1 if index > 2 else 2][tuple(tokens[left.end : right.start])] += 1
+    between, last, pair = (next((gap for gap, _ in seen.most_common() if gap), ()) for seen in gaps)
+    return list(between or comma), list(last or pair or comma), list(pair or last[-1:] or comma)
