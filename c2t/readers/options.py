@@ -5,9 +5,6 @@ from typing import Literal
 
 from c2t.settings import option
 
-DecimalMark = Literal["point", "comma"]
-DateOrder = Literal["dmy", "mdy"]
-
 
 @dataclass(frozen=True)
 class Reading:
@@ -18,6 +15,6 @@ class Reading:
     type_column: str | None = option(None, "The column that gives each row's record type.")
     entity_column: str | None = option(None, "The column that names what each row is about.")
     sheet: str | None = option(None, "The sheet of a workbook; else the first.")
-    decimal: DecimalMark | None = option(None, "The decimal mark, where the numbers leave it open.")
-    date_order: DateOrder | None = option(None, "Day or month first, where the dates leave it open.")
+    decimal: Literal["point", "comma"] | None = option(None, "The decimal mark, where the numbers leave it open.")
+    date_order: Literal["dmy", "mdy"] | None = option(None, "Day or month first, where the dates leave it open.")
     encoding: str = option("utf-8", "The encoding of the input files.")

@@ -15,7 +15,9 @@ from typing import Any, NamedTuple
 from c2t.errors import C2TError, suggestion
 from c2t.progress import log
 from c2t.readers import limits
+from c2t.readers.numbers import plain_number
 from c2t.readers.options import Reading
+from c2t.readers.roles import column_name
 from c2t.readers.source import Line, Source
 from c2t.records import Scalar
 
@@ -37,13 +39,9 @@ class Sheet(NamedTuple):
 
     header: list[str]
     line: int  # of the header
+    first: list[Scalar]  # the cells of the first of `rows`, if there is one
     rows: Iterator[Row]
     delimiter: str  # "" for a workbook
-
-
-def column_name(heading: str) -> str:
-    """A heading without the case and spacing in which files differ."""
-    return " ".join(heading.split()).lower()
 
 
 def read(source: Source, reading: Reading, workbook: bool) -> Sheet:
@@ -52,7 +50,7 @@ def read(source: Source, reading: Reading, workbook: bool) -> Sheet:
     rows = (row for row in rows if any(cell != "" for cell in row.cells))
     sample = list(islice(rows, 1 if source.live and not workbook else _SAMPLE))
     if not sample:
-        return Sheet([], 1, iter(()), delimiter)
+        raise source.error(1, "the table has neither a header nor rows")
     at = _header_position(sample, reading)
     if at:
         log.info("%s: taking this row as the header, and what stands above it as a title", source.at(sample[at].line))
@@ -61,7 +59,8 @@ def read(source: Source, reading: Reading, workbook: bool) -> Sheet:
         if count > 1:
             raise source.error(sample[at].line, f"{count} columns are headed {name!r}")
     body = _fitted(source, header, chain(sample[at + 1 :], rows), delimiter)
-    return Sheet(header, sample[at].line, body, delimiter)
+    first = list(islice(body, 1))
+    return Sheet(header, sample[at].line, first[0].cells if first else [], chain(first, body), delimiter)
 
 
 def _header_position(rows: list[Row], reading: Reading) -> int:
@@ -171,5 +170,6 @@ def _shown(cell: Any) -> Scalar:
     style = cell.number_format or ""
     if isinstance(value, int) and re.fullmatch("00+", style):
         return str(value).zfill(len(style))
-    percent = "%" in re.sub(r'"[^"]*"|\\.', "", style)
-    return value if isinstance(value, int) and not percent else float(f"{value * (100 if percent else 1):.15g}")
+    if "%" in style and "%" in re.sub(r'"[^"]*"|\\.', "", style):  # a quoted sign does not scale
+        return f"{value * 100:.15g}%"
+    return value if isinstance(value, int) else plain_number(float(f"{value:.15g}"))

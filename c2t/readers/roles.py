@@ -1,0 +1,73 @@
+"""Which columns of a table, or keys of an object, are not fields."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from c2t.errors import suggestion
+from c2t.readers import meanings
+from c2t.readers.cells import tidy
+from c2t.readers.options import Reading
+from c2t.readers.source import Source
+
+REVIEW = "c2t review"
+"""The column in which a review sheet gives its reasons."""
+RECORD_TYPE = "record type"
+REWRITTEN = re.compile(r"c2t text \((.*)\)")
+"""The column of a review sheet whose texts take the place of those in the column that it names."""
+_TEXT = ("text", "description", "summary")
+
+
+class Roles(NamedTuple):
+    """Column names, as `column_name` spells them."""
+
+    texts: list[str]  # the first that is filled counts
+    id: str | None
+    type: str | None
+    entity: str | None
+    meaning: str | None
+
+    @property
+    def taken(self) -> set[str | None]:
+        """Every column that is no field."""
+        return {*self.texts, self.id, self.type, self.entity, self.meaning, REVIEW}
+
+
+def column_name(heading: str) -> str:
+    """A heading without the case and spacing in which files differ."""
+    return " ".join(tidy(heading).split()).lower()
+
+
+def find(source: Source, line: int, names: Collection[str], reading: Reading, meaning: str | None = None) -> Roles:
+    """The roles among some columns: those that `reading` gives, else the usual ones."""
+
+    def column(given: str | None, flag: str, *usual: str) -> str | None:
+        if given is None:
+            return next((name for name in usual if name in names), None)
+        if (name := column_name(given)) not in names:
+            raise source.error(line, f"{flag}: there is no column {given!r}{suggestion(name, names)}")
+        return name
+
+    usual_texts = (*meanings.TEXT_COLUMNS, *_TEXT) if meaning else _TEXT
+    return Roles(
+        _texts(source, line, names, reading.text_column, usual_texts),
+        column(reading.group_by, "--group-by", "id"),
+        column(reading.type_column, "--type-column", RECORD_TYPE, "record_type"),
+        column(reading.entity_column, "--entity-column", "entity"),
+        meaning,
+    )
+
+
+def _texts(source: Source, line: int, names: Collection[str], given: str | None, usual: tuple[str, ...]) -> list[str]:
+    """A missing text column is no error, since records to decode have none."""
+    for name in names:
+        if rewritten := REWRITTEN.fullmatch(name):
+            return [name, *({rewritten[1]} & {*names})]
+    if given and column_name(given) in names:
+        return [column_name(given)]
+    if REVIEW in names and "text" in names:
+        return ["text"]
+    if given:
+        source.warn(line, f"there is no column {given!r}{suggestion(column_name(given), names)}, and so no texts")
+        return []
+    return [name for name in usual if name in names][:1]
