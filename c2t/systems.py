@@ -12,6 +12,7 @@ from c2t.errors import C2TError, suggestion
 from c2t.generation import Generation
 from c2t.records import Example
 from c2t.schema import Schema
+from c2t.style import Style
 from c2t.tokens import Tokeniser
 
 _HELD_OUT_MOST = 500
@@ -43,6 +44,7 @@ class Request:
     """How to decode."""
 
     n_best: int = 1
+    style: Style = field(default_factory=Style)  # a search should obey `ban`, `require` and `max_characters`
 
 
 @dataclass(frozen=True)

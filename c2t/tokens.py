@@ -16,13 +16,13 @@ from msgspec import Struct
 GLUE = "￭"
 SENTENCE_ENDS = frozenset(".!?。！？؟।")
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-_LETTER = rf"[\p{{L}}--[{_UNSPACED}]]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_LETTER = rf"[\p{{L}}--[{UNSPACED}]]"
 _WORD = rf"\d+(?:[.,:]\d+)*|{_LETTER}(?:{_LETTER}|[\p{{M}}\d])*"
 _NATURAL = regex.compile(rf"(?P<word>{_WORD})|[^\s{GLUE}]\p{{M}}*", regex.V1)
 _SPACED = regex.compile(rf"(?P<word>[^\s{GLUE}]+)")
-_IS_UNSPACED = regex.compile(f"[{_UNSPACED}]").match
-_ATTACHED_MARK = regex.compile(rf"\S[,;](?=\s)|\S[.!?]$|[{_UNSPACED}]{{6}}")
+_IS_UNSPACED = regex.compile(f"[{UNSPACED}]").match
+_ATTACHED_MARK = regex.compile(rf"\S[,;](?=\s)|\S[.!?]$|[{UNSPACED}]{{6}}")
 _DETACHED_MARK = regex.compile(r"\s[,;.!?](?=\s|$)")
 _STYLE_SAMPLE = 5000
 
