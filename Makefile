@@ -1,0 +1,35 @@
+# Each target first sets up .venv, with the versions in constraints.txt.
+PYTHON ?= python3
+# Add kenlm, which needs a C++ compiler, to test the language model against it too.
+EXTRAS ?= dev,dask
+
+BIN := .venv/bin
+READY := .venv/installed-$(EXTRAS)
+DEMO := out/demo
+
+.PHONY: test test-install lint demo setup
+
+test: $(READY)
+	$(BIN)/pytest
+
+test-install: $(READY)
+	$(BIN)/pytest -m install tests/test_install.py
+
+lint: $(READY)
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+demo: $(READY)
+	$(BIN)/c2t demo --out $(DEMO)
+	$(BIN)/c2t train --system ndp $(DEMO)/train.jsonl --out $(DEMO)/model --max-minutes 0.5
+	$(BIN)/c2t train --system hybrid $(DEMO)/train.jsonl --out $(DEMO)/model --max-minutes 0.3
+	$(BIN)/c2t compare --model $(DEMO)/model $(DEMO)/test.jsonl --out $(DEMO)/compare.html
+
+setup: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
+	touch $@
