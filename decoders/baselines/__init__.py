@@ -1,0 +1,1 @@
+"""The systems that others are measured against: `retrieval`, `template` and `angeli`."""
