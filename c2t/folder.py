@@ -18,14 +18,16 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
+from c2t import settings, systems
 from c2t.errors import C2TError
 from c2t.schema import Schema
-from c2t.systems import State
+from c2t.systems import State, Stored, System
 from c2t.tokens import Tokeniser
 
 FORMAT = 1
 _MARKER = "model.json"
 _SUFFIX = ".safetensors"
+_NAME = re.compile(r"\w[\w.+-]{0,99}")
 _DATA = "data.json"  # the state's JSON is kept as an array of bytes, since a header has a limit of size
 
 
@@ -46,7 +48,7 @@ class _Marker(msgspec.Struct):
 
 def check_name(name: str) -> None:
     """Refuse a part name that cannot be a file name."""
-    if not re.fullmatch(r"\w[\w.+-]{0,99}", name):
+    if not _NAME.fullmatch(name):
         raise C2TError(f"{name!r} cannot name a system: use letters, digits and . + - _")
 
 
@@ -64,12 +66,15 @@ def check_writable(folder: Path) -> None:
 def part_names(folder: Path) -> list[str]:
     """The names of a folder's parts."""
     if not (folder / _MARKER).is_file():
-        raise C2TError(f"{folder} is not a model folder: it has no {_MARKER}")
+        cause = f"it has no {_MARKER}" if folder.is_dir() else "it is a file" if folder.exists() else "it is not there"
+        raise C2TError(f"{folder} is not a model folder: {cause}")
     with _reading(folder / _MARKER):
         version = msgspec.json.decode((folder / _MARKER).read_bytes(), type=_Marker).format
     if version != FORMAT:
-        raise C2TError(f"{folder} has format {version}, and this c2t reads format {FORMAT}: upgrade c2t")
-    return sorted(path.name.removesuffix(_SUFFIX) for path in folder.glob(f"*{_SUFFIX}"))
+        remedy = "upgrade c2t" if version > FORMAT else "train it again in a new folder"
+        raise C2TError(f"{folder} has format {version}, and this c2t reads format {FORMAT}: {remedy}")
+    # Not every such file is a part: copying from macOS leaves a "._" twin beside each.
+    return sorted(path.stem for path in folder.glob(f"*{_SUFFIX}") if _NAME.fullmatch(path.stem) and path.is_file())
 
 
 def write_part(folder: Path, name: str, description: Description, state: State) -> None:
@@ -80,8 +85,8 @@ def write_part(folder: Path, name: str, description: Description, state: State) 
     arrays[_DATA] = np.frombuffer(msgspec.json.encode(state.data), dtype=np.uint8)
     header = msgspec.json.encode(description, order="deterministic").decode()
     metadata = {"c2t": f"{_checksum(header, arrays)} {header}"}
-    write_aside(folder / f"{name}{_SUFFIX}", safetensors.numpy.save(arrays, metadata))
     write_aside(folder / _MARKER, msgspec.json.encode(_Marker(FORMAT)) + b"\n")
+    write_aside(folder / f"{name}{_SUFFIX}", safetensors.numpy.save(arrays, metadata))
 
 
 def read_description(folder: Path, name: str) -> Description:
@@ -103,6 +108,13 @@ def read_part(folder: Path, name: str) -> tuple[Description, State]:
         return msgspec.json.decode(header, type=Description), State(data, arrays)
 
 
+def restore(description: Description, state: State) -> System:
+    """The system that a part holds. Its class is an installed one, whatever the folder says."""
+    cls = systems.find(description.system)
+    chosen: object = settings.build(cls.Settings, description.settings)
+    return cls.restore(Stored(state, chosen, description.schema, description.tokeniser))
+
+
 def write_aside(path: Path, content: bytes) -> None:
     """Write a file whole or not at all."""
     aside = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
@@ -121,7 +133,8 @@ def write_aside(path: Path, content: bytes) -> None:
 def _checksum(header: str, arrays: dict[str, np.ndarray]) -> str:
     total = zlib.crc32(header.encode())
     for key in sorted(arrays):
-        total = zlib.crc32(arrays[key].tobytes(), zlib.crc32(f"{key}{arrays[key].shape}".encode(), total))
+        total = zlib.crc32(f"{key}{arrays[key].dtype}{arrays[key].shape}".encode(), total)
+        total = zlib.crc32(arrays[key].tobytes(), total)
     return f"{total:08x}"
 
 

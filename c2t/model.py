@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from c2t import folder, settings, systems
+from c2t import folder
 from c2t.errors import C2TError, suggestion
 from c2t.folder import Description
 from c2t.generation import Generation
 from c2t.records import Example
-from c2t.systems import Aligner, Generator, Request, Stored, System
+from c2t.remote import placed
+from c2t.systems import Aligner, Generator, Request, System
 
 
 class Part(NamedTuple):
@@ -49,10 +50,7 @@ class Model:
         with self._lock:
             if name not in self._parts and self._source:
                 description, state = folder.read_part(self._source, name)
-                cls = systems.find(description.system)
-                chosen: object = settings.build(cls.Settings, description.settings)
-                stored = Stored(state, chosen, description.schema, description.tokeniser)
-                self._parts[name] = Part(description, cls.restore(stored))
+                self._parts[name] = Part(description, folder.restore(description, state))
             return self._parts[name]
 
     def generate(self, examples: Iterable[Example], system: str | None = None) -> list[Generation]:
@@ -67,7 +65,7 @@ class Model:
         if not isinstance(part.system, Generator):
             raise C2TError(f"the system {part.description.system!r} does not write texts")
         inputs = [structs.replace(x, text=[], alignment=None, tags=None) for x in self.conform(examples, system)]
-        return part.system.generate(inputs, Request(n)) if inputs else []
+        return placed(part.description, part.system).generate(inputs, Request(n)) if inputs else []
 
     def align(self, examples: Iterable[Example], system: str | None = None) -> list[Generation]:
         """Trace each example's first reference to its records."""
@@ -78,7 +76,7 @@ class Model:
         for example in inputs:
             if not example.text:
                 raise C2TError(f"{example.where}: the example has no text to align")
-        return part.system.align(inputs) if inputs else []
+        return placed(part.description, part.system).align(inputs) if inputs else []
 
     def conform(self, examples: Iterable[Example], system: str | None = None) -> Sequence[Example]:
         """Examples in the spelling of a system's schema; see `Schema.conform`."""

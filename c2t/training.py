@@ -17,6 +17,8 @@ from c2t.schema import Schema, check_example
 from c2t.settings import build
 from c2t.tokens import Tokeniser
 
+_SEEDS = 1 << 32
+
 
 def train(
     examples: Iterable[Example],
@@ -36,6 +38,10 @@ def train(
     """
     name = name or system
     folder.check_name(name)
+    if not 0 <= seed < _SEEDS:
+        raise C2TError(f"the seed must be from 0 to {_SEEDS - 1}, not {seed}")
+    if max_minutes is not None and not max_minutes >= 0:
+        raise C2TError(f"the minutes must be 0 or more, not {max_minutes}")
     cls = systems.find(system)
     presets = {"default": {}, **cls.presets}
     if (preset or "default") not in presets:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from c2t.commands.options import ModelFolder, SystemName, reads
+from c2t.commands.options import ModelFolder, Scheduler, SystemName, reads
 from c2t.readers.options import Reading
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def decode(
     system: SystemName = None,
     n_best: Annotated[int, typer.Option(min=1, metavar="K", help="Up to K texts for each example.")] = 1,
     format: Annotated[Literal["text", "jsonl"], typer.Option(help="jsonl adds each text's plan and spans.")] = "text",
+    scheduler: Scheduler = None,
     *,
     reading: Reading,
 ) -> None:
@@ -35,17 +36,19 @@ def decode(
 
     With --n-best, the texts of one example share its line: separated by tabs, or listed under "n_best" in JSON.
     """
+    from c2t import cluster
     from c2t.model import load
 
     loaded = load(model)
     loaded.part(system)
-    for batch in _batches(file, reading):
-        for texts in loaded.n_best(batch, n_best, system):
-            if format == "jsonl":
-                print(_json(texts[0], texts if n_best > 1 else None))
-            else:
-                print("\t".join(" ".join(generation.text.split()) for generation in texts))
-        sys.stdout.flush()
+    with cluster.connect(scheduler):
+        for batch in _batches(file, reading):
+            for texts in loaded.n_best(batch, n_best, system):
+                if format == "jsonl":
+                    print(_json(texts[0], texts if n_best > 1 else None))
+                else:
+                    print("\t".join(" ".join(generation.text.split()) for generation in texts))
+            sys.stdout.flush()
 
 
 @app.command()

@@ -6,7 +6,8 @@ import os
 import pkgutil
 import sys
 from importlib import import_module
-from importlib.metadata import entry_points
+from importlib.metadata import entry_points, version
+from typing import Annotated
 
 import typer
 
@@ -23,11 +24,24 @@ class _Messages(logging.Handler):
         print(prefix + record.getMessage(), file=sys.stderr)
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"c2t {version('c2t')}")
+        raise typer.Exit
+
+
+def _root(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")] = False,
+) -> None:
+    """Learn to write text from records. Start with `c2t demo`."""
+
+
 def application() -> typer.Typer:
     """The `app` of each module of this package, and those of the `c2t.commands` entry points."""
     root = typer.Typer(
-        help="Learn to write text from records.",
+        callback=_root,
         add_completion=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -40,6 +54,14 @@ def application() -> typer.Typer:
     return root
 
 
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python reports it again as it exits
+        raise
+
+
 def run() -> None:
     """The entry point of the `c2t` command."""
     log.addHandler(_Messages())
@@ -50,10 +72,13 @@ def run() -> None:
         try:
             application()(prog_name="c2t")
         finally:
-            sys.stdout.flush()
+            _flush()
+    except KeyboardInterrupt:
+        sys.exit(130)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python reports it again as it exits
         sys.exit(1)
+    except MemoryError:
+        sys.exit("error: out of memory: use fewer examples or smaller settings")
     except C2TError as error:
         sys.exit(f"error: {error}")
     except OSError as error:

@@ -15,6 +15,7 @@ ModelFolder = Annotated[Path, typer.Option("--model", metavar="DIR", help="The m
 SystemName = Annotated[
     str | None, typer.Option("--system", metavar="NAME", help="Which system of the folder, if it holds several.")
 ]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")]
 
 
 def reads(command: Callable[..., None]) -> Callable[..., None]:

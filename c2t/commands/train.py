@@ -2,12 +2,13 @@
 
 import shutil
 import time
+import zlib
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from c2t.commands.options import reads
+from c2t.commands.options import Scheduler, reads
 from c2t.progress import log
 from c2t.readers.options import Reading
 
@@ -31,11 +32,12 @@ def train(
     seed: Annotated[int, typer.Option(min=0, help="The seed of every random choice.")] = 0,
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
     assigned: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One setting.")] = None,
+    scheduler: Scheduler = None,
     *,
     reading: Reading,
 ) -> None:
     """Train a system and add it to a model folder."""
-    from c2t import folder, readers, settings, training
+    from c2t import cluster, folder, readers, settings, training
 
     started = time.perf_counter()
     name = name or system
@@ -44,19 +46,22 @@ def train(
     flags = {"plan": plan, "dmv": dmv, "rerank": rerank, "lm": lm and str(lm)}
     chosen = settings.read_toml(config) if config else {}
     chosen |= {key: value for key, value in flags.items() if value} | settings.assignments(assigned or ())
-    examples = [example for file in files for example in readers.stream(file, reading)]
-    checkpoints = out / f".{name}.checkpoints"
-    model = training.train(
-        examples,
-        system,
-        name=name,
-        dev=readers.stream(dev, reading) if dev else (),
-        preset=preset,
-        settings=chosen,
-        seed=seed,
-        max_minutes=max_minutes,
-        checkpoints=checkpoints,
-    )
+    # The same command finds its checkpoints again, and another that runs beside it leaves them alone.
+    run = repr(([file.name for file in files], system, preset, sorted(chosen.items()), seed))
+    checkpoints = out / f".{name}.{zlib.crc32(run.encode()):08x}.checkpoints"
+    with cluster.connect(scheduler):
+        examples = [example for file in files for example in readers.stream(file, reading)]
+        model = training.train(
+            examples,
+            system,
+            name=name,
+            dev=readers.stream(dev, reading) if dev else (),
+            preset=preset,
+            settings=chosen,
+            seed=seed,
+            max_minutes=max_minutes,
+            checkpoints=checkpoints,
+        )
     model.save(out)
     shutil.rmtree(checkpoints, ignore_errors=True)
     log.info(
