@@ -1,0 +1,1 @@
+"""Rhetorical Structure Theory: trees, readers for other parsers' output, and a small parser for given units."""
