@@ -15,7 +15,7 @@ from c2t.records import Example, Record
 from c2t.systems import State
 from decoders.baselines.features import Features
 
-_VALUE = 0.5  # a value can be replaced, and a field that is missing cannot
+_VALUE = 0.3  # a value can be replaced, and a field that is missing cannot
 _BATCH = 256
 
 
