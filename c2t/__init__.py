@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from c2t.model import Model, load
     from c2t.readers import read
     from c2t.records import Example, Record
+    from c2t.style import Style
     from c2t.training import train
 
-__all__ = ["C2TError", "Example", "Generation", "Model", "Record", "evaluate", "load", "read", "train"]
+__all__ = ["C2TError", "Example", "Generation", "Model", "Record", "Style", "evaluate", "load", "read", "train"]
 
 _HOMES = {
     "C2TError": "errors",
@@ -24,6 +25,7 @@ _HOMES = {
     "Generation": "generation",
     "Model": "model",
     "Record": "records",
+    "Style": "style",
     "evaluate": "evaluation",
     "load": "model",
     "read": "readers",

@@ -14,6 +14,8 @@ from c2t.folder import Description
 from c2t.generation import Generation
 from c2t.records import Example
 from c2t.remote import placed
+from c2t.style import Style, variety
+from c2t.style.search import obeying
 from c2t.systems import Aligner, Generator, Request, System
 
 
@@ -53,19 +55,38 @@ class Model:
                 self._parts[name] = Part(description, folder.restore(description, state))
             return self._parts[name]
 
-    def generate(self, examples: Iterable[Example], system: str | None = None) -> list[Generation]:
-        """The best text for each example."""
-        return [best for best, *_ in self.n_best(examples, 1, system)]
+    def generate(
+        self, examples: Iterable[Example], system: str | None = None, *, style: Style | None = None, vary: bool = False
+    ) -> list[Generation]:
+        """The best text for each example that obeys `style`; with `vary`, a good one that is drawn by its id."""
+        return [best for best, *_ in self.n_best(examples, 1, system, style=style, vary=vary)]
 
-    def n_best(self, examples: Iterable[Example], n: int, system: str | None = None) -> list[list[Generation]]:
-        """Up to `n` different texts for each example, best first."""
+    def n_best(
+        self,
+        examples: Iterable[Example],
+        n: int,
+        system: str | None = None,
+        *,
+        style: Style | None = None,
+        vary: bool = False,
+    ) -> list[list[Generation]]:
+        """Up to `n` different texts for each example, starting with the one that `generate` gives."""
         if n < 1:
             raise C2TError(f"the number of texts must be 1 or more, not {n}")
-        part = self.part(system)
-        if not isinstance(part.system, Generator):
-            raise C2TError(f"the system {part.description.system!r} does not write texts")
+        description, trained = self.part(system)
+        if not isinstance(trained, Generator):
+            raise C2TError(f"the system {description.system!r} does not write texts")
+        if style:
+            style.check(description.schema)
         inputs = [structs.replace(x, text=[], alignment=None, tags=None) for x in self.conform(examples, system)]
-        return placed(part.description, part.system).generate(inputs, Request(n)) if inputs else []
+        if not inputs:
+            return []
+        generator = placed(description, trained)
+        request = Request(max(n, variety.CANDIDATES) if vary else n, style or Style())
+        lists = (
+            obeying(generator, inputs, request, description.tokeniser) if style else generator.generate(inputs, request)
+        )
+        return [variety.varied(texts)[:n] for texts in lists] if vary else lists
 
     def align(self, examples: Iterable[Example], system: str | None = None) -> list[Generation]:
         """Trace each example's first reference to its records."""

@@ -1,16 +1,22 @@
 """The record types and fields of a corpus, and the kind of each field."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Self
 
 from msgspec import Struct, structs
 
 from c2t.errors import C2TError, suggestion
 from c2t.progress import log
-from c2t.records import Example, Kind, Record, record_of
+from c2t.readers import limits
+from c2t.readers.cells import ROW
+from c2t.records import Example, Kind, PlanItem, Record, Scalar, Value, record_of
+from c2t.seen import Seen
 
 _KIND_SAMPLE = 2000
+_WARNINGS = 10_000  # a stream of ever new names must not fill the memory
 _QUOTED = 0.9  # a field is a free string if this share of its values stands word for word in the texts
 
 
@@ -18,63 +24,93 @@ class Schema(Struct, frozen=True, dict=True):
     """For each record type, its fields in the order first seen, with their kinds."""
 
     types: dict[str, dict[str, Kind]]
+    seen: dict[str, dict[str, Seen]] = {}
 
     @classmethod
     def infer(cls, examples: Sequence[Example]) -> Self:
         """Take declared kinds as they are, and infer the others from the values and the texts."""
-        classes: dict[str, dict[str, set[type]]] = defaultdict(lambda: defaultdict(set))
+        uses = Counter([id(record) for example in examples for record in example.records])  # readers share records
+        columns: dict[str, dict[str, _Column]] = defaultdict(lambda: defaultdict(_Column))
         declared: dict[str, dict[str, Kind]] = defaultdict(dict)
         for example in examples:
             for record in example.records:
-                fields = classes[record.type]
-                for name, value in record.fields.items():
-                    fields[name].add(type(value))
-                if record.kinds:
-                    declared[record.type].update(record.kinds)
+                if count := uses.pop(id(record), 0):
+                    fields = columns[record.type]
+                    for name, value in record.fields.items():
+                        limits.check_value(example, name, value)
+                        fields[name].add(value, count)
+                    declared[record.type].update(record.kinds or {})
         strings = _free_strings(examples[:: len(examples) // _KIND_SAMPLE + 1])
 
         def kind(record_type: str, name: str) -> Kind:
             if name in declared[record_type]:
                 return declared[record_type][name]
-            if classes[record_type][name] <= {int, float}:
+            if columns[record_type][name].classes <= {int, float}:
                 return "number"
             return "string" if (record_type, name) in strings else "category"
 
-        return cls({t: {name: kind(t, name) for name in fields} for t, fields in classes.items()})
+        return cls(
+            {t: {name: kind(t, name) for name in fields} for t, fields in columns.items()},
+            {t: {name: Seen.of(c.counts, c.classes) for name, c in fields.items()} for t, fields in columns.items()},
+        )
 
     def conform(self, example: Example, warned: set[str]) -> Example:
         """An example in this schema's spelling, ready to decode.
 
-        Names match in any letter case. What the schema lacks stays in the example and gets a warning, unless the
-        same one is in `warned`.
+        Names and known values match in any letter case. What the schema lacks stays in the example and gets a
+        warning, unless the same one is in `warned`.
         """
-        check_example(example)
-        if all(r.type in self.types and r.fields.keys() <= self.types[r.type].keys() for r in example.records):
-            return example
-        unknown: list[str] = []
-        records = [self._respell(record, unknown) for record in example.records]
-        for message in unknown:
-            if message not in warned:
+        check_example(limits.check(example))
+        records = [self._conformed(example, record) for record in example.records]
+        plan = example.plan and [[_plan_item(item, records) for item in sentence] for sentence in example.plan]
+        for message in self.unknown(records):
+            if message not in warned and len(warned) < _WARNINGS:
                 warned.add(message)
                 log.warning("%s: %s", example.where, message)
-        return structs.replace(example, records=records)
+        return structs.replace(example, records=records, plan=plan)
 
-    def _respell(self, record: Record, unknown: list[str]) -> Record:
-        record_type = _spelling(record.type, list(self.types))
+    def unknown(self, records: Sequence[Record]) -> Iterator[str]:
+        """A message for each record type and field that the training data did not have."""
+        for record in records:
+            known = self.types.get(record.type)
+            if known is None:
+                yield f"record type {record.type!r} was not in the training data{_hint(record.type, *self.types)}"
+            elif not record.fields.keys() <= known.keys():
+                owner = "" if record.type == ROW else f" of {record.type!r}"
+                for name in (name for name in record.fields if name not in known):
+                    yield f"field {name!r}{owner} was not in the training data{_hint(name, *known)}"
+
+    def _conformed(self, example: Example, record: Record) -> Record:
+        record_type = record.type
         if record_type not in self.types:
-            unknown.append(
-                f"record type {record_type!r} was not in the training data{suggestion(record_type, self.types)}"
-            )
-            return record
-        known = list(self.types[record_type])
-        fields = {_spelling(name, known): value for name, value in record.fields.items()}
-        unknown.extend(
-            f"field {name!r} of {record_type!r} was not in the training data, so no text states it"
-            + suggestion(name, known)
-            for name in fields
-            if name not in known
-        )
-        return structs.replace(record, type=record_type, fields=fields)
+            only = len(self.types) == 1 and ROW in (record_type, *self.types)  # a table names no type
+            record_type = next(iter(self.types)) if only else _spelling(record_type, *self.types)
+        seen = self.seen.get(record_type, {})
+        fields = {}
+        for given, value in record.fields.items():
+            limits.check_value(example, given, value)
+            name = given if given in seen else _spelling(given, *seen)
+            if name in fields:
+                raise C2TError(f"{example.where}: two fields of {record.type!r} are both {name!r}")
+            fields[name] = seen[name].fit(value) if name in seen else value
+        if record.type == ROW and fields and seen.keys().isdisjoint(fields):
+            expected = ", ".join(seen) or f"records of the types {', '.join(self.types)}"
+            raise C2TError(f"{example.where}: none of the row's fields was in the training data, which had {expected}")
+        return Record(record_type, fields, record.entity, record.kinds)
+
+
+class _Column:
+    def __init__(self) -> None:
+        self.counts: Counter[Scalar] = Counter()
+        self.classes: set[type] = set()
+
+    def add(self, value: Value, count: int) -> None:
+        self.classes.add(type(value))
+        if isinstance(value, list):
+            for item in value:
+                self.add(item, count)
+        else:
+            self.counts[value] += count
 
 
 def check_example(example: Example) -> None:
@@ -90,10 +126,23 @@ def check_example(example: Example) -> None:
                 )
 
 
-def _spelling(name: str, known: list[str]) -> str:
-    if name in known:
-        return name
-    return next((other for other in known if other.casefold() == name.strip().casefold()), name)
+def _plan_item(item: PlanItem, records: Sequence[Record]) -> PlanItem:
+    return item if isinstance(item, int) else (item[0], _spelling(item[1], *records[item[0]].fields))
+
+
+def folded(name: str) -> str:
+    """A name without its letter case, and with a space for each run of spaces, underscores and hyphens."""
+    return " ".join(re.sub("[_-]", " ", name).split()).casefold()
+
+
+@lru_cache(maxsize=1 << 12)
+def _spelling(name: str, *known: str) -> str:
+    return name if name in known else next((other for other in known if folded(other) == folded(name)), name)
+
+
+@lru_cache(maxsize=1 << 12)
+def _hint(name: str, *known: str) -> str:
+    return suggestion(name, known)
 
 
 def _free_strings(examples: Sequence[Example]) -> set[tuple[str, str]]:

@@ -14,16 +14,21 @@ import regex
 from msgspec import Struct
 
 GLUE = "￭"
+_SPACE = "▁"  # a space between letters of a script that needs none is a token
 SENTENCE_ENDS = frozenset(".!?。！？؟।")
+_ABBREVIATING = f"{GLUE}{GLUE}."
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _LETTER = rf"[\p{{L}}--[{UNSPACED}]]"
 _WORD = rf"\d+(?:[.,:]\d+)*|{_LETTER}(?:{_LETTER}|[\p{{M}}\d])*"
-_NATURAL = regex.compile(rf"(?P<word>{_WORD})|[^\s{GLUE}]\p{{M}}*", regex.V1)
-_SPACED = regex.compile(rf"(?P<word>[^\s{GLUE}]+)")
+_BLANK = rf"\s\x1c-\x1f{GLUE}{_SPACE}"  # `str.split` also splits at those four control characters
+_KEPT_SPACE = regex.compile(rf"(?<=[{UNSPACED}])[{_BLANK}]+(?=[{UNSPACED}])")
+_NATURAL = regex.compile(rf"(?P<word>{_WORD})|[^{_BLANK}]\p{{M}}*|{_KEPT_SPACE.pattern}", regex.V1)
+_SPACED = regex.compile(rf"[^{_BLANK}]+")
 _IS_UNSPACED = regex.compile(f"[{UNSPACED}]").match
-_ATTACHED_MARK = regex.compile(rf"\S[,;](?=\s)|\S[.!?]$|[{UNSPACED}]{{6}}")
+_ATTACHED_MARK = regex.compile(rf"\S[,;،](?=\s)|\S[.!?؟।]$|[{UNSPACED}]{{6}}")
 _DETACHED_MARK = regex.compile(r"\s[,;.!?](?=\s|$)")
+_ENGLISH = regex.compile(r"\b(?:the|and|with|from)\b")
 _STYLE_SAMPLE = 5000
 
 
@@ -34,9 +39,12 @@ def key(token: str) -> str:
 
 
 def ends_sentence(token: str) -> bool:
-    """A full stop that is glued to the next word, as in "example.org", ends nothing."""
+    """A full stop that is glued to the next word, as in "example.org", ends nothing.
+
+    Nor does that of an abbreviation, which carries glue twice.
+    """
     mark = token.strip(GLUE)
-    return mark in SENTENCE_ENDS and not (mark == "." and token.endswith(GLUE))
+    return mark in SENTENCE_ENDS and not (mark == "." and (token.endswith(GLUE) or token == _ABBREVIATING))
 
 
 class Tokeniser(Struct, frozen=True):
@@ -46,6 +54,7 @@ class Tokeniser(Struct, frozen=True):
     lowercase: bool = False  # the texts have no capitals
     capitalises: bool = False  # sentences start with a capital
     proper: frozenset[str] = frozenset()  # words that keep their capital inside a sentence
+    english: bool = False  # so that "a" and "an" are articles
 
     @classmethod
     def learn(cls, texts: Sequence[str]) -> Self:
@@ -62,13 +71,17 @@ class Tokeniser(Struct, frozen=True):
         capitals = sum(count for token, count in first.items() if token[0].isupper())
         small = sum(count for token, count in first.items() if token[0].islower())
         proper = frozenset(t for t, count in inner.items() if t.istitle() and count > inner[t.lower()])
-        return cls(plain.natural, all(text == text.lower() for text in texts), capitals > small, proper)
+        english = sum(bool(_ENGLISH.search(text)) for text in sample) > 0.1 * len(sample)
+        return cls(plain.natural, all(text == text.lower() for text in texts), capitals > small, proper, english)
 
     def pieces(self, text: str) -> list[str]:
         """Tokens with their case as it stands: the way to split a value."""
+        text = text.replace(GLUE, " ").replace(_SPACE, " ")
         if not self.natural:
-            return text.replace(GLUE, " ").split()
-        return [token for chunk in text.split() for token in _split_chunk(chunk)]
+            return text.split()
+        chunks = (text if text.isascii() else _KEPT_SPACE.sub(_SPACE, text)).split()
+        tokens = [token for chunk in chunks for token in _split_chunk(chunk)]
+        return _mark_abbreviations(tokens) if self.capitalises and ". " in text else tokens
 
     def split(self, text: str) -> list[str]:
         """The tokens of a text."""
@@ -88,7 +101,7 @@ class Tokeniser(Struct, frozen=True):
         """The text of some tokens, and the characters that each covers."""
         text, offsets, before = "", [], "."
         for token in tokens:
-            word = token.strip(GLUE)
+            word = token.strip(GLUE).replace(_SPACE, " ")
             if self.lowercase:
                 word = word.lower()
             elif self.capitalises and word.islower() and ends_sentence(before):
@@ -112,6 +125,15 @@ class Tokeniser(Struct, frozen=True):
 def _closes(token: str) -> bool:
     """A further stop, or a quote or bracket that is glued on, still belongs to the sentence before it."""
     return ends_sentence(token) or (token.startswith(GLUE) and not token[1].isalnum())
+
+
+def _mark_abbreviations(tokens: list[str]) -> list[str]:
+    """Where sentences start with capitals, none starts after "approx." in "approx. five" or "ca." in "ca. 5"."""
+    for i, (word, stop, following) in enumerate(zip(tokens, tokens[1:], tokens[2:], strict=False), 1):
+        short = word.isalpha() and len(word) < 3
+        if stop == f"{GLUE}." and (following.islower() or (short and following[0].isdigit())):
+            tokens[i] = _ABBREVIATING
+    return tokens
 
 
 def _both_unspaced(left: str, right: str) -> bool:

@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Iterator
-from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from c2t.commands.options import ModelFolder, Scheduler, SystemName, reads
+from c2t.commands.options import ModelFolder, Scheduler, SystemName, check_output, reads
+from c2t.errors import C2TError
 from c2t.readers.options import Reading
 
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Input = Annotated[str, typer.Argument(metavar="FILE", help="The records; - reads standard input.")]
-_BATCH = 1024
 
 
 @app.command()
@@ -28,6 +28,10 @@ def decode(
     system: SystemName = None,
     n_best: Annotated[int, typer.Option(min=1, metavar="K", help="Up to K texts for each example.")] = 1,
     format: Annotated[Literal["text", "jsonl"], typer.Option(help="jsonl adds each text's plan and spans.")] = "text",
+    style: Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Rules that every text obeys.")] = None,
+    vary: Annotated[bool, typer.Option("--vary", help="Draw one of the good texts, by the example's id.")] = False,
+    plans: Annotated[Path | None, typer.Option(metavar="FILE", help="Follow these plans, as `align` gives.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="SHEET", help="Write a review sheet: .xlsx, .csv, .tsv.")] = None,
     scheduler: Scheduler = None,
     *,
     reading: Reading,
@@ -38,17 +42,34 @@ def decode(
     """
     from c2t import cluster
     from c2t.model import load
+    from c2t.readers.batches import batches
+    from c2t.readers.plans import Plans
+    from c2t.style import Style
 
+    if out:
+        _check_sheet(out, file, format)
+    rules = Style.load(style) if style else Style()
+    given = Plans(str(plans)) if plans else None
     loaded = load(model)
     loaded.part(system)
-    with cluster.connect(scheduler):
-        for batch in _batches(file, reading):
-            for texts in loaded.n_best(batch, n_best, system):
-                if format == "jsonl":
-                    print(_json(texts[0], texts if n_best > 1 else None))
-                else:
-                    print("\t".join(" ".join(generation.text.split()) for generation in texts))
+
+    def decoded() -> Iterator[tuple["Example", list["Generation"]]]:
+        for batch in batches(file, reading):
+            examples = list(map(given.planned, batch)) if given else batch
+            yield from zip(examples, loaded.n_best(examples, n_best, system, style=rules, vary=vary), strict=True)
             sys.stdout.flush()
+
+    with cluster.connect(scheduler):
+        if out:
+            from c2t.review import sheet
+
+            sheet.write(out, sheet.entries(decoded(), loaded, system, rules), file, reading)
+            return
+        for _, texts in decoded():
+            if format == "jsonl":
+                print(_json(texts[0], texts if n_best > 1 else None))
+            else:
+                print("\t".join(" ".join(generation.text.split()) for generation in texts))
 
 
 @app.command()
@@ -56,22 +77,21 @@ def decode(
 def align(file: Input, model: ModelFolder, system: SystemName = None, *, reading: Reading) -> None:
     """Trace the words of the file's own texts to their records, as JSON Lines."""
     from c2t.model import load
+    from c2t.readers.batches import batches
 
     loaded = load(model)
-    for batch in _batches(file, reading):
+    for batch in batches(file, reading):
         for generation in loaded.align(batch, system):
             print(_json(generation))
         sys.stdout.flush()
 
 
-def _batches(file: str, reading: Reading) -> Iterator[list["Example"]]:
-    """A pipe is answered line by line, since its writer may wait for each text."""
-    from c2t.readers import stream
+def _check_sheet(path: Path, file: str, format: str) -> None:
+    from c2t.spreadsheets import SUFFIXES
 
-    examples = stream(file, reading)
-    size = 1 if file == "-" and not sys.stdin.seekable() else _BATCH
-    while batch := list(islice(examples, size)):
-        yield batch
+    if path.suffix.lower() not in SUFFIXES or format == "jsonl":
+        raise C2TError(f"--out writes a review sheet ({', '.join(SUFFIXES)}); for lines of text or JSON use > FILE")
+    check_output(path, [Path(file)])
 
 
 def _json(generation: "Generation", n_best: list["Generation"] | None = None) -> str:

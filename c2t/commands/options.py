@@ -2,13 +2,15 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from c2t.errors import C2TError
 from c2t.readers.options import Reading
 
 ModelFolder = Annotated[Path, typer.Option("--model", metavar="DIR", help="The model folder.")]
@@ -41,3 +43,14 @@ def reads(command: Callable[..., None]) -> Callable[..., None]:
     with_reading.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     with_reading.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return with_reading
+
+
+def check_output(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuse a place where a result cannot go, before the time to make it is spent."""
+    if path.is_dir():
+        raise C2TError(f"{path} is a folder; --out takes a file name")
+    if path.resolve() in [given.resolve() for given in inputs]:
+        raise C2TError(f"{path} is an input, and the result would replace it")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
+        raise C2TError(f"{path.parent}: no permission to write there")

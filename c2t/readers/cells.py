@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from c2t.records import Scalar, Value
+
 ROW = "row"
 """The type of a record that nothing gives another."""
 
@@ -23,6 +25,13 @@ def tidy(text: str) -> str:
         return text.strip()
     lines = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).splitlines()
     return "\n".join(" ".join(line.split()) for line in lines if line.strip())
+
+
+def spelling(value: Value) -> Scalar:
+    """The cell that holds a value."""
+    if isinstance(value, list):
+        return "; ".join(str(spelling(item)) for item in value)
+    return ("yes" if value else "no") if isinstance(value, bool) else value
 
 
 def is_blank(text: str) -> bool:

@@ -139,7 +139,7 @@ class _Column:
             return None
         if unit in _POINT_CURRENCIES and "," in cell:
             return "point"
-        if self._file.semicolons:
+        if self._file.semicolons or self._file.marks == {"comma"}:
             return _only(self._file.marks)
         money_with_point = unit not in ("", "%") and "." in cell and "point" not in self._file.marks
         return None if "comma" in self._file.marks or money_with_point else "point"

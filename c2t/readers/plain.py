@@ -17,7 +17,7 @@ def draft(source: Source, line: int, item: dict[str, Any], default_id: str, read
     """The example in an object; its fields still hold cells."""
     members = _members(item)
     found = roles.find(source, line, members, Reading(reading.text_column, reading.group_by))
-    given = next((members[name] for name in found.texts if members[name]), [])
+    given = (found.texts and members[found.texts[0]]) or []
     texts = given if isinstance(given, list) else [given]
     if not all(isinstance(text, str) for text in texts):
         raise ValueError(f"{found.texts[0]!r} must be a text or a list of texts")

@@ -10,27 +10,26 @@ from c2t.readers.cells import tidy
 from c2t.readers.options import Reading
 from c2t.readers.source import Source
 
-REVIEW = "c2t review"
-"""The column in which a review sheet gives its reasons."""
+OWN = "c2t "
+"""How the columns that a review sheet adds begin. They are no fields."""
+REVIEW = f"{OWN}review"
 RECORD_TYPE = "record type"
-REWRITTEN = re.compile(r"c2t text \((.*)\)")
-"""The column of a review sheet whose texts take the place of those in the column that it names."""
+_REWRITTEN = re.compile(rf"{OWN}text(?: \((.*)\))?")  # its texts take the place of those in the column that it names
 _TEXT = ("text", "description", "summary")
 
 
 class Roles(NamedTuple):
     """Column names, as `column_name` spells them."""
 
-    texts: list[str]  # the first that is filled counts
+    texts: list[str]  # the column of the texts, if there is one, and then any that it replaces
     id: str | None
     type: str | None
     entity: str | None
     meaning: str | None
 
-    @property
-    def taken(self) -> set[str | None]:
-        """Every column that is no field."""
-        return {*self.texts, self.id, self.type, self.entity, self.meaning, REVIEW}
+    def is_field(self, name: str) -> bool:
+        """Whether a column has none of the roles."""
+        return name not in (*self.texts, self.id, self.type, self.entity, self.meaning) and not name.startswith(OWN)
 
 
 def column_name(heading: str) -> str:
@@ -61,12 +60,12 @@ def find(source: Source, line: int, names: Collection[str], reading: Reading, me
 def _texts(source: Source, line: int, names: Collection[str], given: str | None, usual: tuple[str, ...]) -> list[str]:
     """A missing text column is no error, since records to decode have none."""
     for name in names:
-        if rewritten := REWRITTEN.fullmatch(name):
+        if rewritten := _REWRITTEN.fullmatch(name):
             return [name, *({rewritten[1]} & {*names})]
-    if given and column_name(given) in names:
-        return [column_name(given)]
     if REVIEW in names and "text" in names:
         return ["text"]
+    if given and column_name(given) in names:
+        return [column_name(given)]
     if given:
         source.warn(line, f"there is no column {given!r}{suggestion(column_name(given), names)}, and so no texts")
         return []

@@ -13,7 +13,6 @@ from statistics import median_high
 from typing import Any, NamedTuple
 
 from c2t.errors import C2TError, suggestion
-from c2t.progress import log
 from c2t.readers import limits
 from c2t.readers.numbers import plain_number
 from c2t.readers.options import Reading
@@ -24,7 +23,8 @@ from c2t.records import Scalar
 ZIP = b"PK\x03\x04"
 _DELIMITERS = ",;\t|"
 _SAMPLE = 30  # lines among which the delimiter and the header are looked for
-_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")  # the apostrophe that keeps a CSV cell from being run as a formula
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+"""The start of a CSV cell that an apostrophe is put before, to keep it from being run as a formula."""
 
 
 class Row(NamedTuple):
@@ -53,7 +53,7 @@ def read(source: Source, reading: Reading, workbook: bool) -> Sheet:
         raise source.error(1, "the table has neither a header nor rows")
     at = _header_position(sample, reading)
     if at:
-        log.info("%s: taking this row as the header, and what stands above it as a title", source.at(sample[at].line))
+        source.note(sample[at].line, "taking this row as the header, and what stands above it as a title")
     header = [str(cell) for cell in sample[at].cells]
     for name, count in Counter(map(column_name, filter(None, header))).items():
         if count > 1:
@@ -117,7 +117,9 @@ def _split(source: Source, lines: Iterator[Line], delimiter: str, before: int) -
     start = before + 1
     try:
         for cells in reader:
-            yield Row(start, [_GUARD.sub("", cell) if cell[:1] == "'" else cell for cell in map(str.strip, cells)])
+            yield Row(
+                start, [cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell for cell in map(str.strip, cells)]
+            )
             start = before + reader.line_num + 1
     except csv.Error as error:
         raise source.error(start, f"a quoted cell does not end as it should ({error})") from None
@@ -146,7 +148,7 @@ def _chosen(source: Source, sheets: list[Any], name: str | None) -> Any:
     if name is None:
         visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
         if len(visible) > 1:
-            log.info("%s: reading the sheet %r; --sheet picks another", source.name, visible[0].title)
+            source.note(1, f"reading the sheet {visible[0].title!r}; --sheet picks another")
         return visible[0]
     if column_name(name) not in titles:
         listing = ", ".join(sheet.title for sheet in sheets)

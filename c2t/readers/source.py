@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import logging
 import sys
 import zlib
 from collections.abc import Iterator
@@ -16,16 +17,19 @@ from c2t.readers import limits
 Line = tuple[int, str]
 """A line's number, from 1, and its text with the line end."""
 
+_WARNINGS = 100  # about one file
+
 
 class Source:
     """An open input."""
 
-    def __init__(self, name: str, binary: io.BufferedReader, encoding: str, live: bool) -> None:
+    def __init__(self, name: str, binary: io.BufferedReader, encoding: str, live: bool, quiet: bool) -> None:
         self.name = name
         self.binary = binary
         self.live = live  # a pipe whose writer may wait for each answer, so that nothing may be read ahead
         self.suffix = Path(name.lower().removesuffix(".gz")).suffix
         self._encoding = encoding
+        self._quiet = quiet  # for a second reading of a file
         self._number = 0
         self._ahead: Line | None = None
         self._warned: set[str] = set()
@@ -84,11 +88,15 @@ class Source:
         """The error to raise for a fault in a line."""
         return C2TError(f"{self.at(number)}: {cause}")
 
-    def warn(self, number: int, message: str) -> None:
+    def warn(self, number: int, message: str, level: int = logging.WARNING) -> None:
         """Warn, the first time that this file gives cause for the message."""
-        if message not in self._warned:
+        if not self._quiet and message not in self._warned and len(self._warned) < _WARNINGS:
             self._warned.add(message)
-            log.warning("%s: %s", self.at(number), message)
+            log.log(level, "%s: %s", self.at(number), message)
+
+    def note(self, number: int, message: str) -> None:
+        """Say how the file is understood."""
+        self.warn(number, message, logging.INFO)
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
@@ -101,7 +109,7 @@ class Source:
 
 
 @contextmanager
-def opened(path: str, encoding: str) -> Iterator[Source]:
+def opened(path: str, encoding: str, quiet: bool = False) -> Iterator[Source]:
     """Open a file, or standard input for "-"."""
     name = "<stdin>" if path == "-" else path
     with ExitStack() as stack:
@@ -111,6 +119,6 @@ def opened(path: str, encoding: str) -> Iterator[Source]:
         try:
             if binary.peek(2).startswith(b"\x1f\x8b"):
                 binary = stack.enter_context(io.BufferedReader(gzip.GzipFile(fileobj=binary), 1 << 16))
-            yield Source(name, binary, encoding, live)
+            yield Source(name, binary, encoding, live, quiet)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise C2TError(f"{name}: the gzip file is damaged or cut short ({error})") from None

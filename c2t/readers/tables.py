@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from c2t.progress import log
 from c2t.readers import cells, columns, meanings, roles
 from c2t.readers.options import Reading
 from c2t.readers.roles import Roles, column_name
@@ -58,15 +57,13 @@ def find_roles(source: Source, sheet: Sheet, reading: Reading) -> Roles:
 
 def _rows(source: Source, sheet: Sheet, found: Roles) -> Iterator[_Row]:
     names = [column_name(heading) or f"column {i}" for i, heading in enumerate(sheet.header, 1)]
-    taken = found.taken
-    if not sheet.header[0]:
-        taken.add(names[0])  # the row numbers that pandas and R write
-    fields = [name for name in names if name not in taken]
+    numbered = not sheet.header[0]  # pandas and R write row numbers under an empty heading
+    fields = [name for name in names[numbered:] if found.is_field(name)]
     if found.meaning and fields:
         source.warn(sheet.line, f"beside {found.meaning!r}, these columns are not read: {', '.join(fields)}")
     for line, given in sheet.rows:
         row: dict[str | None, Scalar] = dict(zip(names, given, strict=True))
-        text = next((text for name in found.texts if (text := _words(row[name]))), "")
+        text = _words(row[found.texts[0]]) if found.texts else ""
         if not text and _TOTAL.fullmatch(str(next(cell for cell in given if cell != ""))):
             source.warn(line, "this looks like a row of totals; it is read like any other, so delete it if it is one")
         if found.meaning:
@@ -110,7 +107,11 @@ def _typed_by_field(row: _Row) -> _Row:
 
 
 def _single(source: Source, rows: Iterable[_Row]) -> Iterator[Example]:
+    last = ""
     for index, row in enumerate(rows):
+        if row.id and row.id == last:
+            source.warn(row.line, "rows share an id, but are read one by one; --group-by makes them one example")
+        last = row.id
         records = [row.record] if _says_something(row.record) else []
         yield Example(row.id or str(index), records, [row.text] if row.text else [], origin=source.at(row.line))
 
@@ -121,8 +122,8 @@ def _grouped(source: Source, rows: Iterable[_Row], by_id: bool) -> Iterator[Exam
     for row in rows:
         groups.setdefault((row.id or row.line) if by_id else repr(row.record), []).append(row)
     if by_id and (shared := next((group for group in groups.values() if len(group) > 1), None)):
-        where, count = source.at(shared[1].line), sum(map(len, groups.values()))
-        log.info("%s: rows share the id %r; %d rows make %d examples", where, shared[0].id, count, len(groups))
+        count = sum(map(len, groups.values()))
+        source.note(shared[1].line, f"rows share the id {shared[0].id!r}; {count} rows make {len(groups)} examples")
     for index, group in enumerate(groups.values()):
         records = [row.record for row in group if _says_something(row.record)]
         texts = [row.text for row in group if row.text]

@@ -12,8 +12,8 @@ from msgspec import Meta, Struct
 
 from c2t.errors import C2TError, suggestion
 from c2t.generation import Generation
-from c2t.records import Example, Record
-from c2t.schema import Schema
+from c2t.records import Example
+from c2t.schema import Schema, folded
 from c2t.settings import read_toml
 from c2t.tokens import UNSPACED, Tokeniser, key
 
@@ -59,8 +59,8 @@ class Style(Struct, frozen=True, omit_defaults=True):
         known = {spelling for field in fields for spelling in _spellings(*field)}
         for rule, names in (("require", self.require), ("hide", self.hide)):
             for name in names:
-                if _folded(name) not in known:
-                    hint = suggestion(_folded(name), known)
+                if folded(name) not in known:
+                    hint = suggestion(folded(name), known)
                     raise C2TError(f"the style's {rule} names {name!r}, which the training data did not have{hint}")
         for record_type, field in fields:
             if _names(self.require, record_type, field) and self.hides(record_type, field):
@@ -98,9 +98,7 @@ class Style(Struct, frozen=True, omit_defaults=True):
             found.append(f"holds the banned {phrase!r}")
         if required := self.required(example):
             said = stated(generation)
-            found += [
-                f"lacks the required {_named(example.records[i], f)!r}" for i, f in required if (i, f) not in said
-            ]
+            found += [f"lacks the required {f or example.records[i].type!r}" for i, f in required if (i, f) not in said]
         if self.max_characters and len(generation.text) > self.max_characters:
             found.append(f"has {len(generation.text)} characters, and the most is {self.max_characters}")
         return found
@@ -126,18 +124,10 @@ def _pattern(phrase: str) -> str:
     return regex.sub("['’]", "['’]", r"\s+".join(map(regex.escape, phrase.split())))
 
 
-def _named(record: Record, field: str | None) -> str:
-    return field or record.type
-
-
-def _folded(name: str) -> str:
-    return " ".join(name.split()).casefold()
-
-
 def _spellings(record_type: str, field: str | None) -> Iterable[str]:
-    return map(_folded, [record_type] if field is None else [field, f"{record_type}.{field}"])
+    return map(folded, [record_type] if field is None else [field, f"{record_type}.{field}"])
 
 
 @lru_cache(maxsize=1 << 14)
 def _names(names: tuple[str, ...], record_type: str, field: str | None) -> bool:
-    return not {*map(_folded, names)}.isdisjoint(_spellings(record_type, field))
+    return not {*map(folded, names)}.isdisjoint(_spellings(record_type, field))

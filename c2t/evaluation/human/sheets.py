@@ -6,17 +6,14 @@ from zipfile import BadZipFile
 
 import msgspec
 from openpyxl import Workbook, load_workbook
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
-from openpyxl.worksheet.worksheet import Worksheet
 
 from c2t.errors import C2TError
 from c2t.evaluation.human.study import ANSWERS, ITEM, KEY, QUESTIONS, Item, Study
 from c2t.records import Example
+from c2t.spreadsheets import CELL_LIMIT, fill
 
-_CELL_LIMIT = 32767  # characters; spreadsheets cut what is longer
 _TASKS = {
     "best-worst": 'For each criterion, enter the better text of the row: A or B, or "same" if you cannot choose.',
     "rating": "For each criterion, rate the text of the row from 1 (worst) to 5 (best).",
@@ -75,31 +72,19 @@ def _workbook(
     rows = [[ITEM, "Records", *titles, *study.criteria]]
     for number, item in items.items():
         shown = [_records(examples[item.example]), *(texts[system][item.example] for system in item.systems)]
-        if max(map(len, shown)) > _CELL_LIMIT:
-            raise C2TError(f"{examples[item.example].where}: a sheet's cell holds {_CELL_LIMIT} characters at most")
+        if max(map(len, shown)) > CELL_LIMIT:
+            raise C2TError(f"{examples[item.example].where}: a sheet's cell holds {CELL_LIMIT} characters at most")
         rows.append([str(number), *shown])
     book = Workbook()
     sheet = book.worksheets[0]
     sheet.title = "Texts"
-    _fill(sheet, rows, [7, *[60] * (1 + len(titles)), *[14] * len(study.criteria)])
+    fill(sheet, rows, [7, *[60] * (1 + len(titles)), *[14] * len(study.criteria)])
     choices = DataValidation("list", f'"{",".join(ANSWERS[study.method])}"', allowBlank=True, showErrorMessage=True)
     choices.add(f"{get_column_letter(len(titles) + 3)}2:{get_column_letter(len(rows[0]))}{len(rows)}")
     sheet.add_data_validation(choices)
     questions = [[criterion, QUESTIONS.get(criterion, "")] for criterion in study.criteria]
-    _fill(book.create_sheet("Instructions"), [["Task", _TASKS[study.method]], *questions], [14, 100])
+    fill(book.create_sheet("Instructions"), [["Task", _TASKS[study.method]], *questions], [14, 100])
     return book
-
-
-def _fill(sheet: Worksheet, rows: Sequence[Sequence[str]], widths: Sequence[int]) -> None:
-    wrapped = Alignment(wrap_text=True, vertical="top")
-    for line, row in enumerate(rows, 1):
-        for column, text in enumerate(row, 1):
-            cell = sheet.cell(line, column, ILLEGAL_CHARACTERS_RE.sub(" ", text))
-            cell.data_type, cell.alignment = "s", wrapped  # a text that starts with "=" is no formula
-    for cell, width in zip(sheet[1], widths, strict=True):
-        cell.font = Font(bold=True)
-        sheet.column_dimensions[cell.column_letter].width = width
-    sheet.freeze_panes = "A2"
 
 
 def _records(example: Example) -> str:
