@@ -13,6 +13,8 @@ MONTHS = [
 ]
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 NEGATIONS = frozenset(["no", "not", "non", "never", "without", "nor", "neither", "none", "t", "n't", "lacks"])
+QUANTITIES = {"a": 1, "an": 1, "pair": 2, "couple": 2, "trio": 3, "dozen": 12}
+"""Words that may imply a number: "a steal", "a pair of blocks"."""
 YES_NO = frozenset(["yes", "no", "y", "n", "true", "false"])
 
 _FUNCTION_WORDS = """
