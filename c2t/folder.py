@@ -82,8 +82,8 @@ def write_part(folder: Path, name: str, description: Description, state: State) 
     check_writable(folder)
     folder.mkdir(parents=True, exist_ok=True)
     arrays = {key: np.require(array, requirements="C") for key, array in state.arrays.items()}
-    arrays[_DATA] = np.frombuffer(msgspec.json.encode(state.data), dtype=np.uint8)
-    header = msgspec.json.encode(description, order="deterministic").decode()
+    arrays[_DATA] = np.frombuffer(msgspec.json.encode(_sets_sorted(state.data)), dtype=np.uint8)
+    header = msgspec.json.encode(_sets_sorted(description)).decode()
     metadata = {"c2t": f"{_checksum(header, arrays)} {header}"}
     write_aside(folder / _MARKER, msgspec.json.encode(_Marker(FORMAT)) + b"\n")
     write_aside(folder / f"{name}{_SUFFIX}", safetensors.numpy.save(arrays, metadata))
@@ -128,6 +128,17 @@ def write_aside(path: Path, content: bytes) -> None:
         raise C2TError(f"{path} could not be written: {error.strerror}") from None
     finally:
         aside.unlink(missing_ok=True)
+
+
+def _sets_sorted(value: Any) -> Any:
+    """Equal models give equal files. msgspec would sort dictionaries too, whose order has a meaning."""
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=repr)
+    if isinstance(value, dict):
+        return {key: _sets_sorted(item) for key, item in value.items()}
+    if isinstance(value, msgspec.Struct):
+        return msgspec.structs.replace(value, **_sets_sorted(msgspec.structs.asdict(value)))
+    return value
 
 
 def _checksum(header: str, arrays: dict[str, np.ndarray]) -> str:

@@ -1,6 +1,7 @@
 """Settings are frozen dataclasses with a line of help for each field; this builds them from users' words."""
 
 import dataclasses
+import math
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -26,9 +27,13 @@ def build(cls: type[T], values: Mapping[str, Any]) -> T:
             listing = ", ".join(known) or "none"
             raise C2TError(f"unknown setting {name!r}{suggestion(name, known)}; this system's settings: {listing}")
     try:
-        return msgspec.convert(dict(values), cls, strict=False)
+        built = msgspec.convert(dict(values), cls, strict=False)
     except msgspec.ValidationError as error:
         raise C2TError(f"bad setting: {str(error).replace('`$.', '`')}") from None
+    for name in values:
+        if isinstance(value := getattr(built, name), float) and not math.isfinite(value):  # JSON could not keep it
+            raise C2TError(f"bad setting: `{name}` must be a finite number")
+    return built
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,7 @@ def train(
     presets = {"default": {}, **cls.presets}
     if (preset or "default") not in presets:
         raise C2TError(f"the system {system!r} has no preset {preset!r}; it has {', '.join(presets)}")
-    chosen: object = build(cls.Settings, {**presets[preset or "default"], **(settings or {})})
+    chosen: Any = build(cls.Settings, {**presets[preset or "default"], **(settings or {})})
     usable = _with_texts(list(examples))
     if not usable:
         raise C2TError("there is nothing to learn from: no example has a text")
@@ -56,7 +57,7 @@ def train(
     held = [schema.conform(example, warned) for example in _with_texts(list(dev))]
     scratch = Path(checkpoints) if checkpoints else None
     trained = cls.train(systems.Training(usable, held, schema, tokeniser, seed, max_minutes, scratch), chosen)
-    description = folder.Description(system, msgspec.to_builtins(chosen), seed, data_hash(usable), schema, tokeniser)
+    description = folder.Description(system, asdict(chosen), seed, data_hash(usable), schema, tokeniser)
     return Model({name: Part(description, trained)})
 
 
