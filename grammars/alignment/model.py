@@ -1,0 +1,131 @@
+"""The trained alignment grammar."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from c2t.errors import C2TError
+from c2t.generation import TokenSpan
+from c2t.progress import log, progress
+from c2t.records import Example
+from c2t.schema import Schema
+from c2t.shards import map_shards, ranges
+from c2t.systems import State
+from c2t.tokens import Tokeniser
+from grammars.alignment import chart, em
+from grammars.alignment.chart import CONTINUED, STEP, Corpus
+from grammars.alignment.encoding import NULL_RECORD, Encoder, Inputs, Values
+from grammars.alignment.inventory import Inventory
+from grammars.alignment.parameters import Estimator, Parameters
+from grammars.alignment.settings import AlignmentSettings
+
+NO_SLOT = -1
+_SHARD_WORK = 2_000_000  # words times records; each shard has its own tables of counts, so few are better
+_MOST_SHARDS = 16
+
+
+@dataclass(frozen=True)
+class AlignmentGrammar:
+    """Probabilities for the rules, learnt from texts with no alignments given."""
+
+    inventory: Inventory
+    parameters: Parameters
+    tokeniser: Tokeniser
+
+    @classmethod
+    def learn(
+        cls, examples: Sequence[Example], schema: Schema, tokeniser: Tokeniser, settings: AlignmentSettings
+    ) -> Self:
+        """Run EM on every reference of the examples."""
+        return cls.fit(*references(examples, tokeniser), schema, tokeniser, settings)
+
+    @classmethod
+    def fit(
+        cls,
+        examples: Sequence[Example],
+        texts: Sequence[Sequence[str]],
+        schema: Schema,
+        tokeniser: Tokeniser,
+        settings: AlignmentSettings,
+    ) -> Self:
+        """Run EM on tokenised texts, each with the example that it describes."""
+        iterations = len(em.stages(settings))
+        if not iterations:
+            raise C2TError("word_iterations, field_iterations and record_iterations cannot all be 0")
+        inventory = Inventory.learn(examples, texts, schema, settings.null_record)
+        shards = encode(Encoder(inventory, tokeniser), examples, texts)
+        contexts = np.zeros(1, np.int64)
+        if settings.word_bigrams:
+            contexts = em.number_bigrams(shards, len(inventory.words), len(inventory.fields))
+        if settings.single_record:
+            for shard in shards:
+                shard.texts.pauses[:] = False
+        with progress("EM", iterations) as advance:
+            for i, result in enumerate(em.iterate(Estimator(inventory, settings, contexts), shards, settings), 1):
+                log_likelihood, parameters = result
+                log.info("EM iteration %d of %d: log-likelihood %.1f", i, iterations, log_likelihood)
+                advance(1)
+        return cls(inventory, parameters._replace(bigrams=parameters.bigrams[:1].copy()), tokeniser)
+
+    def state(self) -> State:
+        """The grammar as plain data."""
+        inventory = self.inventory
+        data = {"kinds": inventory.kinds, "words": inventory.words, "values": inventory.values}
+        return State(data, self.parameters._asdict())
+
+    @classmethod
+    def restore(cls, state: State, schema: Schema, tokeniser: Tokeniser) -> Self:
+        """The inverse of `state`."""
+        values = [(field, text) for field, text in state.data["values"]]
+        return cls(Inventory(state.data["kinds"], state.data["words"], values), Parameters(**state.arrays), tokeniser)
+
+    def spans(self, examples: Sequence[Example], texts: Sequence[Sequence[str]]) -> list[list[TokenSpan]]:
+        """The field segments in the best derivation of each tokenised text. Words of the null record have none."""
+        shards = encode(Encoder(self.inventory, self.tokeniser), examples, texts)
+        spans: list[list[TokenSpan]] = []
+        for shard, steps in zip(shards, map_shards(partial(best_steps, self.parameters), shards), strict=True):
+            spans += self.read_steps(shard.values, shard.inputs, steps, shard.texts.first_token)
+        return spans
+
+    def read_steps(
+        self, values: Values, inputs: Inputs, steps: np.ndarray, first_step: np.ndarray
+    ) -> Iterator[list[TokenSpan]]:
+        """The spans of derivations that stand back to back."""
+        starts = np.flatnonzero(steps["opens"] != CONTINUED)
+        ends, slots = np.append(starts[1:], len(steps))[: len(starts)], steps["slot"][starts]
+        starts, ends, slots = (column[slots != NO_SLOT] for column in (starts, ends, slots))
+        records = inputs.position[np.searchsorted(inputs.first_slot, slots, "right") - 1]
+        names = [self.inventory.fields[f].name for f in values.field[inputs.slots[slots]].tolist()]
+        offsets = first_step[np.searchsorted(first_step, starts, "right") - 1]
+        spans = list(map(TokenSpan, (starts - offsets).tolist(), (ends - offsets).tolist(), records.tolist(), names))
+        bounds = np.searchsorted(starts, first_step).tolist()
+        for text in range(len(first_step) - 1):
+            yield [span for span in spans[bounds[text] : bounds[text + 1]] if span.record != NULL_RECORD]
+
+
+def references(examples: Sequence[Example], tokeniser: Tokeniser) -> tuple[list[Example], list[list[str]]]:
+    """The tokens of every reference, and beside them the example of each."""
+    pairs = [(x, tokens) for x in examples for text in x.text if (tokens := tokeniser.split(text))]
+    if not pairs:
+        raise C2TError("there is nothing to learn from: no text has a word")
+    return [example for example, _ in pairs], [tokens for _, tokens in pairs]
+
+
+def encode(encoder: Encoder, examples: Sequence[Example], texts: Sequence[Sequence[str]]) -> list[Corpus]:
+    """Shards that depend on the data alone."""
+    work = sum(len(example.records) * len(text) for example, text in zip(examples, texts, strict=True))
+    count = min(2 * (1 + work // _SHARD_WORK), _MOST_SHARDS)
+    cuts = ranges(len(examples), len(examples) // count + 1)
+    parts = [(encoder.inputs(examples[start:end]), encoder.texts(texts[start:end])) for start, end in cuts]
+    values = encoder.values()
+    return [Corpus(encoder.inventory.first_field, values, *part) for part in parts]
+
+
+def best_steps(parameters: Parameters, shard: Corpus) -> np.ndarray:
+    """The Viterbi derivation of each text of a shard. The words of a text that has none get NO_SLOT."""
+    steps = np.full(len(shard.texts.words), np.array((NO_SLOT, chart.NEW_RECORD), STEP))
+    chart.viterbi(parameters, shard, chart.allocate(shard), steps)
+    return steps
