@@ -27,6 +27,11 @@ def tidy(text: str) -> str:
     return "\n".join(" ".join(line.split()) for line in lines if line.strip())
 
 
+def label(record_type: str, field: str) -> str:
+    """How a report names a field."""
+    return field if record_type == ROW else f"{record_type}.{field}"
+
+
 def spelling(value: Value) -> Scalar:
     """The cell that holds a value."""
     if isinstance(value, list):
