@@ -16,8 +16,21 @@ if TYPE_CHECKING:
     from c2t.records import Example, Record
     from c2t.style import Style
     from c2t.training import train
+    from c2t.verifier.checking import verify
 
-__all__ = ["C2TError", "Example", "Generation", "Model", "Record", "Style", "evaluate", "load", "read", "train"]
+__all__ = [
+    "C2TError",
+    "Example",
+    "Generation",
+    "Model",
+    "Record",
+    "Style",
+    "evaluate",
+    "load",
+    "read",
+    "train",
+    "verify",
+]
 
 _HOMES = {
     "C2TError": "errors",
@@ -30,6 +43,7 @@ _HOMES = {
     "load": "model",
     "read": "readers",
     "train": "training",
+    "verify": "verifier.checking",
 }
 
 

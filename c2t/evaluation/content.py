@@ -4,8 +4,9 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from c2t.evaluation.tally import Tally, percent
+from c2t.evaluation.tally import Tally, mean, percent
 from c2t.records import Plan, record_of
+from c2t.verifier.claims import Claim
 
 Items = Sequence[Hashable]
 
@@ -21,6 +22,21 @@ def selection_and_order(chosen: Sequence[Items], wanted: Sequence[Sequence[Items
         for reference in references:
             row += np.array(_compare(items, reference)) / len(references)
     return percent(counts[:, [0, 1]]), percent(counts[:, [0, 2]]), percent(counts[:, [3, 4]])
+
+
+def claim_tallies(claims: Sequence[Sequence[Claim]], wanted: Sequence[Sequence[Sequence[Claim]]]) -> dict[str, Tally]:
+    """RG of each text's direct claims, and CS and CO against those of its references, true or false."""
+
+    def facts(found: Sequence[Claim]) -> dict[Hashable, bool]:
+        return {claim.fact: claim.true for claim in found if claim.direct}
+
+    stated = [facts(own) for own in claims]
+    true = [sum(own.values()) for own in stated]
+    tallies = {"rg_count": mean(true), "rg_precision": percent(np.column_stack([true, list(map(len, stated))]))}
+    if any(wanted):
+        compared = selection_and_order(list(map(list, stated)), [[list(facts(r)) for r in own] for own in wanted])
+        tallies |= zip(("cs_precision", "cs_recall", "co"), compared, strict=True)
+    return tallies
 
 
 def plan_tallies(plans: Sequence[Plan], alignments: Sequence[Plan | None]) -> dict[str, Tally]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from c2t.errors import C2TError
-from c2t.evaluation.content import plan_tallies
+from c2t.evaluation.content import claim_tallies, plan_tallies
 from c2t.evaluation.metrics import METRICS
 from c2t.evaluation.outputs import Output, pair
 from c2t.evaluation.overlap import Overlap
@@ -16,6 +16,7 @@ from c2t.model import Model
 from c2t.progress import log
 from c2t.records import Example
 from c2t.tokens import Tokeniser
+from c2t.verifier.checking import verifier_name, verify
 from c2t.verifier.claims import Claim
 
 
@@ -28,6 +29,7 @@ class Evaluation:
     signatures: dict[str, str]  # how BLEU and chrF were computed, in sacreBLEU's words
     tallies: dict[str, Tally]
     claims: list[list[Claim]] | None = None  # for each example, if there was a verifier
+    reference_claims: list[list[list[Claim]]] | None = None  # for each example and each of its references
 
     def __getitem__(self, metric: str) -> float:
         return self.scores[metric].value
@@ -77,14 +79,22 @@ def evaluate(
     overlap = Overlap(references, paper_bleu, tokenize) if any(references) else None
     written = [text for texts in references for text in texts] or [g.text for one in paired.values() for g in one]
     tokeniser = Tokeniser.learn(written)
+    if model and not verifier_name(model):
+        log.warning("the model has no verifier, so there is no RG, CS or CO; `c2t train --system verifier` adds one")
+        model = None
+    wanted = (
+        [verify(own, [x] * len(own), model) for x, own in zip(examples, references, strict=True)] if model else None
+    )
     evaluations: list[Evaluation] = []
     for name, generations in paired.items():
         texts = [generation.text for generation in generations]
         tallies = surface_tallies(texts, examples, tokeniser) | _plans(generations, examples)
         tallies |= overlap.tallies(texts) if overlap else {}
+        claims = verify(texts, examples, model) if model else None
+        tallies |= claim_tallies(claims, wanted) if claims and wanted else {}
         first = evaluations[0].tallies if evaluations else {}
         scores = {m: summarise(tallies[m], first.get(m), resamples, seed) for m in METRICS if m in tallies}
-        evaluations.append(Evaluation(name, scores, overlap.signatures if overlap else {}, tallies))
+        evaluations.append(Evaluation(name, scores, overlap.signatures if overlap else {}, tallies, claims, wanted))
     return evaluations
 
 

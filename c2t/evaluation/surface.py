@@ -23,10 +23,21 @@ def surface_tallies(texts: Sequence[str], examples: Sequence[Example], tokeniser
     return tallies | ({"alike": _alike(tokens)} if len(texts) > 1 else {})
 
 
+def repeated_sentences(tokens: Sequence[str], tokeniser: Tokeniser) -> list[tuple[int, int]]:
+    """The `start, end` token positions of the sentences that repeat an earlier one."""
+    sentences = _long_sentences(tokens, tokeniser)
+    first = {words: span for span, words in reversed(sentences.items())}
+    return [span for span, words in sentences.items() if first[words] != span]
+
+
+def _long_sentences(tokens: Sequence[str], tokeniser: Tokeniser) -> dict[tuple[int, int], str]:
+    sentences = {span: " ".join(map(key, tokens[slice(*span)])).rstrip(". ") for span in tokeniser.sentences(tokens)}
+    return {span: words for span, words in sentences.items() if words.count(" ") + 1 >= _SHORTEST_REPEAT}
+
+
 def _repeats(tokens: Sequence[str], tokeniser: Tokeniser) -> tuple[int, int]:
-    sentences = [" ".join(map(key, tokens[start:end])).rstrip(". ") for start, end in tokeniser.sentences(tokens)]
-    long = [sentence for sentence in sentences if sentence.count(" ") + 1 >= _SHORTEST_REPEAT]
-    return len(long) - len(set(long)), len(long)
+    sentences = _long_sentences(tokens, tokeniser).values()
+    return len(sentences) - len(set(sentences)), len(sentences)
 
 
 def _alike(texts: Sequence[Sequence[str]]) -> Tally:

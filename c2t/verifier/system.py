@@ -1,0 +1,111 @@
+"""`--system verifier`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import msgspec
+import numpy as np
+
+from c2t.facts.cells import Cell
+from c2t.facts.lexicon import Lexicon
+from c2t.records import Example
+from c2t.systems import State, Stored, Training
+from c2t.verifier.claims import Claim
+from c2t.verifier.features import Pairing, Site
+from c2t.verifier.glossary import Glossary
+from c2t.verifier.holdings import EXACT, fits
+from c2t.verifier.names import Names
+from c2t.verifier.network import Network, Rows
+from c2t.verifier.reading import Reader
+from c2t.verifier.supervision import Fitted, VerifierSettings, fit
+
+_SURE_WORDING = 0.75  # words that only tend to go with a value are no claim of it
+
+
+class Verifier:
+    """Reads (record, field, value) statements from a text, and checks them. Several threads may share one."""
+
+    Settings: ClassVar[type] = VerifierSettings
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+
+    def __init__(self, reader: Reader, fitted: Fitted, settings: VerifierSettings) -> None:
+        self._reader, self._fitted, self._settings = reader, fitted, settings
+        self._columns = {feature: column for column, feature in enumerate(fitted.features)}
+
+    @classmethod
+    def train(cls, training: Training, settings: VerifierSettings) -> Self:
+        """Learn from records and texts alone. The lexicon is the verifier's own, shared with no generator."""
+        examples, tokeniser = training.examples, training.tokeniser
+        names = Names.learn(examples, tokeniser)
+        glossary = Glossary.learn(examples, names, Lexicon.learn(examples, training.schema, tokeniser))
+        reader = Reader(glossary, names, tokeniser)
+        return cls(reader, fit(reader, examples, settings, training.seed), settings)
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        """The inverse of `state`."""
+        data, arrays = stored.state.data, stored.state.arrays
+        glossary = msgspec.convert(data["glossary"], Glossary, str_keys=True)
+        reader = Reader(glossary, msgspec.convert(data["names"], Names), stored.tokeniser)
+        roundings = msgspec.convert(data["roundings"], dict[int, list[str]], str_keys=True)
+        return cls(reader, Fitted(data["features"], Network(**arrays), roundings), stored.settings)
+
+    def state(self) -> State:
+        """The verifier as plain data."""
+        features, network, roundings = self._fitted
+        data = {"glossary": self._reader.glossary, "names": self._reader.names}
+        return State(data | {"features": features, "roundings": roundings}, network._asdict())
+
+    def claims(self, example: Example, text: str) -> list[Claim]:
+        """The statements of a text, in its order, each judged against the example's records."""
+        held, sites = self._reader.read(example, text)
+        offsets = self._reader.tokeniser.offsets(text)
+        claims = []
+        for site, pairing, label in self._readings(sites) if sites else ():
+            cells = held.get(pairing.name.record if pairing.name else None, {}).get(self._reader.whole[label], [])
+            if pairing.name and pairing.name.record is None:
+                cells = []
+            span = offsets[site.unit.start][0], offsets[site.unit.end - 1][1]
+            claims.append(self._judge(example, span, site, pairing, label, cells, claims))
+        return claims
+
+    def _readings(self, sites: Sequence[Site]) -> Iterator[tuple[Site, Pairing, int]]:
+        """What the sites claim. The records have no say in this."""
+        known = self._columns
+        rows = Rows.of(sites, lambda features: [known[f] for f in features if f in known], len(self._reader.whole))
+        probabilities = self._fitted.network.probabilities(rows)
+        pairings = [(site, pairing) for site in sites for pairing in site.pairings]
+        totals, best = probabilities.sum(1), probabilities.max(1)
+        for row in np.flatnonzero((totals > self._settings.threshold) & (best > 0.4 * totals)).tolist():
+            site, pairing = pairings[row]
+            if site.unit.kind != "wording" or best[row] > _SURE_WORDING:
+                yield site, pairing, int(probabilities[row].argmax())
+
+    def _judge(
+        self,
+        example: Example,
+        span: tuple[int, int],
+        site: Site,
+        pairing: Pairing,
+        label: int,
+        cells: Sequence[Cell],
+        earlier: Sequence[Claim],
+    ) -> Claim:
+        """Where unnamed records share a type, a claim is true if any of them bears it out."""
+        unit, name = site.unit, pairing.name
+        record_type, field, _ = self._reader.glossary.labels[label]
+        accepted = {EXACT, *self._fitted.roundings.get(label, ())}
+        keys = self._reader.keys(unit, label)
+        fitting = [c for c in cells if any(not accepted.isdisjoint(fits(c.value).get(key, ())) for key in keys)]
+        stated = unit.meanings[label][0] if label in unit.meanings else unit.literal
+        used = {claim.record for claim in earlier if claim.field == field and claim.true}
+        cell = min(fitting or cells, key=lambda cell: cell.record in used, default=None)
+        of_type = (index for index, record in enumerate(example.records) if record.type == record_type)
+        record = name.record if name else cell.record if cell else next(of_type, None)
+        actual = None if not cell else list(cell.value) if isinstance(cell.value, tuple) else cell.value
+        implied = unit.kind == "quantity" or (record_type, field) in self._reader.derived
+        direct = not (implied or pairing.carried or (name and name.nickname))
+        assert stated is not None
+        return Claim(
+            *span, record, field, bool(fitting), stated, actual, record_type, name.entity if name else None, direct
+        )
