@@ -1,0 +1,102 @@
+"""From a plan grammar and an input to the lattice of plans that cube pruning fills with words."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property, lru_cache, partial
+from typing import Self
+
+from c2t.generation import TokenSpan
+from c2t.records import Example, Plan, record_of
+from c2t.systems import State
+from c2t.tokens import Tokeniser
+from grammars.plans.documents import document
+from grammars.plans.grammar import PlanGrammar
+from grammars.plans.induction import induce
+from grammars.plans.lattice import Lattice, Slot, pack
+from grammars.plans.search import Found, PlanSearch
+from grammars.plans.settings import PlanSettings
+from grammars.plans.symbols import to_sentences
+
+_BEAM = 40
+_PLANS = 20
+_MARGIN = 8.0  # nats below the best plan, or the best record for a place
+_RECORD_MARGIN = 4.0
+
+
+class Planner:
+    """A plan grammar, ready to decode with."""
+
+    def __init__(self, grammar: PlanGrammar) -> None:
+        self.grammar = grammar
+
+    @classmethod
+    def train(
+        cls,
+        examples: Sequence[Example],
+        texts: Sequence[Sequence[str]],
+        spans: Sequence[Sequence[TokenSpan]],
+        tokeniser: Tokeniser,
+        settings: PlanSettings,
+    ) -> Self:
+        """Learn from each example's first reference, given as tokens with their Viterbi alignment."""
+        return cls(induce([document(*one, tokeniser) for one in zip(examples, texts, spans, strict=True)], settings))
+
+    def state(self) -> State:
+        return self.grammar.state()
+
+    @classmethod
+    def restore(cls, state: State, settings: PlanSettings, tokeniser: Tokeniser) -> Self:
+        return cls(PlanGrammar.restore(state))
+
+    def lattice(self, example: Example, length: int) -> Lattice:
+        """The best plans for a text of about that many words. No path uses a record twice."""
+        return _lattice(self, tuple(record.type for record in example.records), length)
+
+    def tree(self, example: Example, plan: Plan) -> str:
+        """The bracketed tree of a generated text's plan."""
+        return self.grammar.tree([[example.records[record_of(item)].type for item in sentence] for sentence in plan])
+
+    def plans(self, types: Sequence[str], length: int) -> list[Found]:
+        """The grammar's plans for records of these types, or the chain's if it has none."""
+        held = Counter(types)
+        found = self._search.plans(held, length, partial(self.grammar.log_length_ratio, length=length))
+        found = found or self._chain_search.plans(held, length, lambda root: 0.0)
+        return [p for p in found[:_PLANS] if p.log_p + p.log_length > found[0].log_p + found[0].log_length - _MARGIN]
+
+    def slots(self, types: Sequence[str], sentences: list[list[str]]) -> list[Slot]:
+        """The last place of a type may take any record that is left; an earlier one takes the likeliest."""
+        left = {name: [i for i, other in enumerate(types) if other == name] for name in set(types)}
+        places = Counter(name for sentence in sentences for name in sentence)
+        slots = []
+        for sentence in sentences:
+            for i, name in enumerate(sentence, 1):
+                choices = self._choices(name, left[name])
+                places[name] -= 1
+                if places[name]:
+                    choices = choices[:1]
+                    left[name].remove(choices[0][0])
+                slots.append(Slot(choices, i == len(sentence)))
+        return slots
+
+    def _choices(self, name: str, records: list[int]) -> tuple[tuple[int, float], ...]:
+        """Texts favour some of a type's records by their place in the input, such as the first one left."""
+        usage = self.grammar.statistics.usage.get(name)
+        seen = (usage.ranks if usage else []) + [0] * len(records)
+        weights = [count + 1 / len(records) for count in seen[: len(records)]]
+        ranked = sorted(zip(records, (math.log(w / sum(weights)) for w in weights), strict=True), key=lambda p: -p[1])
+        return tuple(choice for choice in ranked if choice[1] > ranked[0][1] - _RECORD_MARGIN)
+
+    @cached_property
+    def _search(self) -> PlanSearch:
+        return PlanSearch(self.grammar.rules, self.grammar.statistics.usage, _BEAM)
+
+    @cached_property
+    def _chain_search(self) -> PlanSearch:
+        return PlanSearch(self.grammar.chain, self.grammar.statistics.usage, _BEAM)
+
+
+@lru_cache(maxsize=1 << 12)
+def _lattice(planner: Planner, types: tuple[str, ...], length: int) -> Lattice:
+    plans = [(planner.slots(types, to_sentences(p.string)), p.log_p) for p in planner.plans(types, length)]
+    return pack(plans or [([Slot(((i, 0.0),), True) for i in range(len(types))], 0.0)])
