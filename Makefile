@@ -7,7 +7,7 @@ BIN := .venv/bin
 READY := .venv/installed-$(EXTRAS)
 DEMO := out/demo
 
-.PHONY: test test-install lint demo setup
+.PHONY: test test-install lint demo docs setup
 
 test: $(READY)
 	$(BIN)/pytest
@@ -26,6 +26,9 @@ demo: $(READY)
 	$(BIN)/c2t train --system ndp $(DEMO)/train.jsonl --out $(DEMO)/model --max-minutes 0.5
 	$(BIN)/c2t train --system hybrid $(DEMO)/train.jsonl --out $(DEMO)/model --max-minutes 0.3
 	$(BIN)/c2t compare --model $(DEMO)/model $(DEMO)/test.jsonl --out $(DEMO)/compare.html
+
+docs: $(READY)
+	$(BIN)/python docs/reference.py
 
 setup: $(READY)
 

@@ -81,6 +81,10 @@ def run() -> None:
         sys.exit("error: out of memory: use fewer examples or smaller settings")
     except C2TError as error:
         sys.exit(f"error: {error}")
+    except RuntimeError as error:
+        if not str(error).startswith("cannot cache function"):  # Numba's words, when even the home folder is read-only
+            raise
+        sys.exit("error: compiled code has nowhere to be kept: set NUMBA_CACHE_DIR to a folder that you can write to")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"error: {place}{error.strerror or error}")
