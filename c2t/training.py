@@ -48,13 +48,13 @@ def train(
     if (preset or "default") not in presets:
         raise C2TError(f"the system {system!r} has no preset {preset!r}; it has {', '.join(presets)}")
     chosen: Any = build(cls.Settings, {**presets[preset or "default"], **(settings or {})})
-    usable = _with_texts(list(examples))
+    usable = with_texts(list(examples))
     if not usable:
         raise C2TError("there is nothing to learn from: no example has a text")
     schema = Schema.infer(usable)
     tokeniser = Tokeniser.learn([text for example in usable for text in example.text])
     warned: set[str] = set()
-    held = [schema.conform(example, warned) for example in _with_texts(list(dev))]
+    held = [schema.conform(example, warned) for example in with_texts(list(dev))]
     scratch = Path(checkpoints) if checkpoints else None
     trained = cls.train(systems.Training(usable, held, schema, tokeniser, seed, max_minutes, scratch), chosen)
     description = folder.Description(system, asdict(chosen), seed, data_hash(usable), schema, tokeniser)
@@ -69,7 +69,8 @@ def data_hash(examples: Sequence[Example]) -> str:
     return digest.hexdigest()
 
 
-def _with_texts(examples: list[Example]) -> list[Example]:
+def with_texts(examples: list[Example]) -> list[Example]:
+    """The examples that can be learnt from, without their blank references."""
     usable, skipped = [], []
     for example in examples:
         texts = [text for text in example.text if text.strip()]
