@@ -1,0 +1,164 @@
+"""Examples as training items, with the vocabulary, the features and the habits that are learnt from them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from c2t.errors import C2TError
+from c2t.facts.lexicon import Lexicon
+from c2t.progress import log, progress
+from c2t.records import Example
+from c2t.systems import Training
+from decoders.ndp import gold
+from decoders.ndp.allusions import Allusions, find_allusions
+from decoders.ndp.gold import Link, Linked, Script
+from decoders.ndp.tables import FIELD, FIELD_VALUE, RESERVED, Sheet, Tables
+from decoders.ndp.vocabulary import Vocabulary
+from neural.batches import MARKS, Item, Table
+from neural.settings import NeuralSettings
+
+_DEV_TOKENS = 30_000  # more would only slow the development scores
+_USUAL_WORDS = 2000
+_FEATURE_COUNT = 3
+_STATED_PRIOR = 5  # a value is stated as often as its field, until it has been seen about this many times
+_LONG_TEXT = 100
+
+
+class Habits(Struct, frozen=True):
+    """What the training texts are like. It bounds the searches."""
+
+    words: float  # steps of a text, on average
+    items: float  # items of a plan, on average
+    cells: float
+    characters: float  # that an item adds to a text, beside its own wording
+    gap: int  # the longest run of words without a copy or a sentence break
+    longest: int  # the most steps of a text
+
+    @property
+    def long(self) -> bool:
+        """Whether texts are documents, which a beam search would end too soon."""
+        return self.words > _LONG_TEXT
+
+
+class Corpus(NamedTuple):
+    train: list[Item[np.ndarray]]
+    dev: list[Item[np.ndarray]]
+    vocabulary: Vocabulary
+    features: list[str]
+    stated: np.ndarray  # for each feature, the share of its cells that texts state
+    habits: Habits
+
+
+class _Read(NamedTuple):
+    """One reference."""
+
+    table: Table[np.ndarray]
+    script: Script
+    stated: list[int]  # positions in the table, from every sentence
+    characters: int  # of the words outside copies
+    sentences: int
+    left_out: int
+
+
+def prepare(training: Training, lexicon: Lexicon, settings: NeuralSettings) -> Corpus:
+    """Match the texts with their records, and number everything."""
+    fitted, held = training.held_out()
+    sizes = np.cumsum([sum(len(text) for text in example.text) / 5 for example in held])
+    held = held[: int(np.searchsorted(sizes, _DEV_TOKENS)) + 1]
+    tables = Tables(training.schema, lexicon, settings)
+    allusions = find_allusions(training, [*fitted, *held], lexicon) if settings.align and settings.planner else {}
+    read, dev = (_read(part, tables, allusions, settings) for part in (fitted, held))
+    kept = [one for one in read if one.left_out < one.sentences]
+    if not kept:
+        raise C2TError(
+            "every training sentence holds a name or a number that its records lack, so there is nothing to learn; "
+            "add those values to the records, or set delexicalise=false and follow=false"
+        )
+    if left_out := sum(one.left_out for one in read):
+        share = 100 * left_out / sum(one.sentences for one in read)
+        log.info("%d training sentences (%.1f%%) say what their records lack, and are left out", left_out, share)
+    scripts = [one.script for one in kept]
+    vocabulary = Vocabulary.learn(scripts, settings.min_count or _min_count(scripts))
+    features = _drop_rare_features(list(tables.ids), read, dev, _FEATURE_COUNT if settings.layers == "fast" else 1)
+
+    def items(part: Sequence[_Read]) -> list[Item[np.ndarray]]:
+        usable = (one for one in part if one.left_out < one.sentences)
+        return [Item(one.table, one.script.plan, vocabulary.text(one.script)) for one in usable]
+
+    return Corpus(items(kept), items(dev), vocabulary, features, _stated(read, len(features)), _habits(kept))
+
+
+def link(sheet: Sheet, text: str, lexicon: Lexicon, allusions: Sequence[Link] = ()) -> tuple[Linked, list[int]]:
+    """A reference with its links, and the positions of the tokens that nothing supports."""
+    tokens = lexicon.tokeniser.split(text)
+    mentions = lexicon.mentions(sheet.example, tokens, sheet.cells)
+    links = gold.with_allusions(gold.links_of(sheet, tokens, mentions, lexicon), allusions)
+    sentences = gold.whole_sentences(lexicon.tokeniser.sentences(tokens), links)
+    return Linked(tokens, links, sentences), lexicon.unsupported(sheet.example, tokens, mentions)
+
+
+def _read(examples: Sequence[Example], tables: Tables, allusions: Allusions, settings: NeuralSettings) -> list[_Read]:
+    read = []
+    with progress("matching texts with records", len(examples)) as advance:
+        for example in examples:
+            sheet = tables.sheet(example)
+            for number, text in enumerate(example.text):
+                spans = allusions.get((id(example), number), ())
+                positions = sheet.positions() if spans else {}
+                found = [Link(s.start, s.end, positions[s[2:4]], None) for s in spans if s[2:4] in positions]
+                linked, unsupported = link(sheet, text, tables.lexicon, found)
+                suspect = unsupported if settings.delexicalise else []
+                kept = [(start, end) for start, end in linked.sentences if not any(start <= at < end for at in suspect)]
+                script = gold.script(sheet, linked._replace(sentences=kept), tables.lexicon, settings)
+                characters = sum(len(word) + 1 for word in script.words if " " not in word)
+                stated, total = sorted({one.position for one in linked.links}), len(linked.sentences)
+                read.append(_Read(sheet.table, script, stated, characters, total, total - len(kept)))
+            advance(1)
+    return read
+
+
+def _min_count(scripts: Sequence[Script]) -> int:
+    """The output layer is the dearest part, so a large vocabulary is cut. Tiny corpora keep every word."""
+    counts = np.unique([hash(word) for script in scripts for word in script.words], return_counts=True)[1]
+    cut = int(np.sort(counts)[-_USUAL_WORDS]) + 1 if len(counts) > _USUAL_WORDS else 1
+    return max(cut, 1 if counts.sum() < 2000 else 2)
+
+
+def _drop_rare_features(names: list[str], read: Sequence[_Read], dev: Sequence[_Read], least: int) -> list[str]:
+    """Renumber the tables in place. A feature's count is of the inputs that have it; every field is kept."""
+    fitted, held = ({id(one.table): one.table.features for one in part}.values() for part in (read, dev))
+    keep = np.bincount(np.concatenate([np.unique(features) for features in fitted]), minlength=len(names)) >= least
+    keep[: len(RESERVED)] = True
+    keep[np.concatenate([features[:, FIELD] for features in fitted])] = True
+    numbers = np.cumsum(keep, dtype=np.int32) * keep - keep
+    for features in (*fitted, *held):
+        features[:] = numbers[features]
+    return [name for name, kept in zip(names, keep, strict=True) if kept]
+
+
+def _stated(read: Sequence[_Read], count: int) -> np.ndarray:
+    columns = [FIELD, FIELD_VALUE]
+    held = np.concatenate([one.table.features[MARKS:, columns] for one in read])
+    said = np.concatenate([one.table.features[one.stated][:, columns] for one in read])
+    seen, stated = (np.bincount(ids.ravel(), minlength=count) for ids in (held, said))
+    field = np.arange(count)
+    field[held[:, 1]] = held[:, 0]
+    return ((stated + _STATED_PRIOR * (stated / np.maximum(seen, 1))[field]) / (seen + _STATED_PRIOR)).astype(
+        np.float32
+    )
+
+
+def _habits(read: Sequence[_Read]) -> Habits:
+    words = [len(one.script.words) for one in read]
+    items = sum(len(one.script.plan.cells) for one in read)
+    gaps = [np.diff(np.flatnonzero(np.diff(one.script.cursors, prepend=-1, append=-1))).max() for one in read]
+    return Habits(
+        words=float(np.mean(words)),
+        items=items / len(read),
+        cells=float(np.mean([len(one.table.rows) for one in read])),
+        characters=sum(one.characters for one in read) / items,
+        gap=int(max(gaps)),
+        longest=max(words),
+    )

@@ -1,0 +1,87 @@
+"""What a plan may and must hold: the rules that keep it true, and the plan that the input asks for."""
+
+from collections import Counter
+from typing import Generic, NamedTuple
+
+import numpy as np
+
+from c2t.errors import C2TError, suggestion
+from c2t.facts.cells import ENTITY
+from c2t.facts.lexicon import Lexicon
+from c2t.style import Style
+from decoders.ndp.tables import FIELD, FIELD_VALUE, Sheet
+from neural.batches import BREAK, END, MARKS, A
+
+_DUE = 0.75  # a cell is always planned if texts state its like this often
+_REPEATED = 0.25
+_CROWD = 4
+
+
+class Roles(NamedTuple, Generic[A]):
+    """What each cell is to a plan: [N]."""
+
+    names: A  # it names the entity of its record
+    bound: A  # it can be stated only while that entity is under discussion
+    crowded: A  # its record has so many peers that only the one named last is under discussion
+    repeats: A  # it may be stated again in another sentence
+    due: A  # the plan should hold it
+    required: A  # the style demands it
+
+
+class Steps(NamedTuple, Generic[A]):
+    """A plan from the input as S steps: [S, N]. An input without one has a step in which every cell stays."""
+
+    takes: A  # the cells that take the step
+    stays: A  # the cells that may come before it is taken
+
+
+def roles(sheet: Sheet, lexicon: Lexicon, stated: np.ndarray, style: Style) -> Roles[np.ndarray]:
+    """`stated` is `Corpus.stated`."""
+    records, features = sheet.example.records, sheet.table.features
+    peers = Counter(record.type for record in records)
+    described = [(False,) * 4] * MARKS
+    for cell in sheet.cells:
+        record = records[cell.record]
+        use = lexicon.field(record.type, cell.field)
+        own = cell.field == ENTITY or cell.value == record.entity
+        names = bool(record.entity) and (own or (type(cell.value) is str and not (use.few_valued or cell.sources)))
+        bound = bool(record.entity) and peers[record.type] > 1 and not names
+        crowded = bool(record.entity) and peers[record.type] > _CROWD
+        described.append((names, bound, crowded, names or use.repeated > _REPEATED))
+    rates = stated[np.where(features[:, FIELD_VALUE] > 0, features[:, FIELD_VALUE], features[:, FIELD])]
+    rates *= features[:, FIELD] > 0
+    required, positions = np.zeros(len(rates), bool), sheet.positions()
+    for index, field in style.required(sheet.example):
+        own_cells = np.flatnonzero(sheet.table.rows == index + 1)
+        if field is None and len(own_cells):
+            required[own_cells[rates[own_cells].argmax()]] = True
+        elif (index, field) in positions:
+            required[positions[index, field]] = True  # type: ignore[index]
+    is_name, is_bound, is_crowded, repeats = np.array(described).T
+    return Roles(is_name, is_bound, is_crowded, repeats, (rates >= _DUE) & ~is_crowded, required)
+
+
+def steps(sheet: Sheet, names: np.ndarray, breaks: bool) -> Steps[np.ndarray]:
+    """A record stands for one or more of its cells, which the planner picks. An entity's name may always come first."""
+    rows, example = sheet.table.rows, sheet.example
+    everything = np.arange(len(rows))
+    if example.plan is None:
+        return Steps((everything == END)[None], ((everything != BREAK) | breaks)[None])
+    positions, takes, stays = sheet.positions(), [], []
+    opened = np.zeros(len(rows), bool)
+    for sentence in filter(None, example.plan):
+        if takes and breaks:
+            takes.append(everything == BREAK)
+            stays.append(opened)
+            opened = np.zeros(len(rows), bool)
+        for item in sentence:
+            own = rows == (item if isinstance(item, int) else item[0]) + 1
+            if isinstance(item, int) and not own.any():
+                raise C2TError(f"{example.where}: the plan names record {item}, which has no value that can be stated")
+            if not isinstance(item, int) and item not in positions:
+                hint = suggestion(item[1], [field for record, field in positions if record == item[0]])
+                raise C2TError(f"{example.where}: the plan names {item[1]!r}, which record {item[0]} lacks{hint}")
+            takes.append(own if isinstance(item, int) else everything == positions[item])
+            stays.append(opened | (own & names))
+            opened = opened | (own & isinstance(item, int))
+    return Steps(np.array([*takes, everything == END]), np.array([*stays, opened]))
