@@ -99,9 +99,9 @@ def ranks(column: dict[int, float]) -> dict[int, int]:
 
 def _comparisons(name: str, column: dict[int, float]) -> Iterator[Cell]:
     sources = tuple((index, name) for index in column)
-    for index, rank in ranks(column).items():
-        yield Cell(index, name + RANK, rank, sources)
-    if len(column) == 2:
+    if len(column) > 2:
+        yield from (Cell(index, name + RANK, rank, sources) for index, rank in ranks(column).items())
+    else:
         low, high = sorted(column, key=column.__getitem__)
         if difference := round(column[high] - column[low], 9):
             yield Cell(high, name + DIFFERENCE, difference, sources)

@@ -17,6 +17,7 @@ NEAR = "near"
 ORDINALS = ("ordinal", "nth")
 
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{0,8}[1-9])?")
+_TIME = re.compile(r"([01]?\d|2[0-3]):?([0-5]\d)")
 _SEPARATORS = {"": ("", "."), ",": (",", "."), ".": (".", ","), " ": (" ", ","), "decimal comma": ("", ",")}
 _UNITS = {"k": 10**3, "m": 10**6, " million": 10**6, "bn": 10**9, " billion": 10**9}
 
@@ -40,16 +41,20 @@ def renderings(value: CellValue) -> dict[str, str]:
     if isinstance(value, bool):
         return {COPY: "yes" if value else "no"}
     if (number := number_in(value)) is not None:
-        return _numbers(number)
+        return _numbers(number) | _clock(str(value))
     if isinstance(value, str) and (day := as_date(value)):
         return _dates(day)
     text = " ".join(str(value).split())
     spaced = text.replace("_", " ")
     title = " ".join(word[:1].upper() + word[1:] for word in spaced.split())
-    return {COPY: text, "spaced": spaced, "lower": spaced.lower(), "title": title, "upper": spaced.upper()}
+    return {COPY: text, "spaced": spaced, "lower": spaced.lower(), "title": title, "upper": spaced.upper()} | _clock(
+        text
+    )
 
 
-def listing(items: Sequence[Sequence[str]], between: Sequence[str], last: Sequence[str], pair: Sequence[str]) -> list[str]:
+def listing(
+    items: Sequence[Sequence[str]], between: Sequence[str], last: Sequence[str], pair: Sequence[str]
+) -> list[str]:
     """The tokens of a list, given those of its items and what stands between two, before the last, and in a pair."""
     tokens = list(items[0])
     for position, item in enumerate(items[1:], start=2):
@@ -62,7 +67,11 @@ def _numbers(number: Decimal) -> dict[str, str]:
     amounts = {name: amount for name, amount in amounts.items() if amount == number}
     amounts |= {"round": _rounded(number, "1"), "round 0.1": _rounded(number, "0.1")}
     amounts |= {"round 0.01": _rounded(number, "0.01")}
-    amounts |= {f"round {step}": _rounded(number / step, "1") * step for step in (5, 10, 100, 1000) if step < 100 or abs(number) > step}
+    amounts |= {
+        f"round {step}": _rounded(number / step, "1") * step
+        for step in (5, 10, 100, 1000)
+        if step < 100 or abs(number) > step
+    }
     if 0 <= number <= 1:
         amounts["percent"] = (number * 100).normalize()
     forms = {}
@@ -81,6 +90,16 @@ def _numbers(number: Decimal) -> dict[str, str]:
         if 0 < whole < 100:
             forms["ordinal"] = english.ordinal(whole)
     return forms
+
+
+def _clock(text: str) -> dict[str, str]:
+    """A time of day, given as 17:30 or 1730, on the twelve-hour clock."""
+    if not (match := _TIME.fullmatch(text)):
+        return {}
+    hour, minutes = int(match[1]), match[2]
+    half, shown = "am" if hour < 12 else "pm", hour % 12 or 12
+    times = {mark: f"{shown}{mark}{minutes}" if int(minutes) else str(shown) for mark in (":", ".", "")}
+    return {f"clock h{mark}mm{gap}": f"{time}{gap}{half}" for mark, time in times.items() for gap in ("", " ")}
 
 
 def _rounded(number: Decimal, step: str) -> Decimal:

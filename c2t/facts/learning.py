@@ -3,16 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
-from c2t.facts import english, wordings
-from c2t.facts.cells import Cell, Field, as_date, given_cells, is_number
+from c2t.facts import english
+from c2t.facts.cells import Field, as_date, given_cells, is_number
+from c2t.facts.concepts import Sample, add_wordings
 from c2t.facts.forms import LEARNT, NEAR, is_rounding, number_in
 from c2t.facts.lexicon import Lexicon
 from c2t.facts.matching import Matcher, Mention
+from c2t.facts.numbers import read_numbers
 from c2t.facts.sites import LIST
 from c2t.facts.usage import FEW_VALUES, FieldUsage, Usage, size_of, value_key
-from c2t.facts.wordings import Concept
 from c2t.records import Example
 from c2t.schema import Schema
 from c2t.tokens import Tokeniser, key
@@ -21,42 +21,36 @@ _MOST_TOKENS = 160_000  # the lexicon is learnt from an even sample of about thi
 _MOST_TEXTS = 8000
 
 
-class _Text(NamedTuple):
-    example: Example
-    tokens: list[str]
-    mentions: list[Mention]
-
-    def field(self, cell: Cell) -> Field:
-        return self.example.records[cell.record].type, cell.field
-
-
 def learn_lexicon(examples: Sequence[Example], schema: Schema, tokeniser: Tokeniser) -> Lexicon:
     """See `Lexicon.learn`."""
     pairs = [(example, text) for example in examples for text in example.text]
     size = sum(len(text) for _, text in pairs) / 5
     step = max(1.0, size / _MOST_TOKENS, len(pairs) / _MOST_TEXTS)
     sample = [pairs[int(index * step)] for index in range(max(int(len(pairs) / step), min(len(pairs), 1)))]
-    texts = [_Text(example, tokeniser.split(text), []) for example, text in sample]
+    texts = [Sample(example, tokeniser.split(text), []) for example, text in sample]
     texts, _ = _match(Lexicon(Usage(), Matcher({}, {}, {}, {}, {}), tokeniser, learning=True), texts)
     usage = _first_usage(texts, tokeniser)
-    _add_wordings(usage, texts, schema)
+    add_wordings(usage, texts)
     texts, lexicon = _match(Lexicon(usage, Matcher({}, {}, {}, {}, {}), tokeniser), texts)
     _count(usage, texts, lexicon)
     return Lexicon(usage, lexicon.matcher, tokeniser)
 
 
-def _match(lexicon: Lexicon, texts: Sequence[_Text]) -> tuple[list[_Text], Lexicon]:
+def _match(lexicon: Lexicon, texts: Sequence[Sample]) -> tuple[list[Sample], Lexicon]:
     sites = [lexicon.sites(text.example, text.tokens) for text in texts]
     lexicon.matcher = Matcher.learn((text.tokens, found) for text, found in zip(texts, sites, strict=True))
-    matched = [text._replace(mentions=lexicon.matcher.mentions(text.tokens, found)) for text, found in zip(texts, sites, strict=True)]
+    matched = [
+        text._replace(mentions=lexicon.matcher.mentions(text.tokens, found))
+        for text, found in zip(texts, sites, strict=True)
+    ]
     return matched, lexicon
 
 
-def _first_usage(texts: Sequence[_Text], tokeniser: Tokeniser) -> Usage:
+def _first_usage(texts: Sequence[Sample], tokeniser: Tokeniser) -> Usage:
     """Which derived facts the texts state, and which fields they round or misquote."""
     values: dict[Field, set[str]] = defaultdict(set)
     forms: dict[Field, Counter[str]] = defaultdict(Counter)
-    derived: dict[Field, set[str]] = defaultdict(set)
+    derived = _stated_derived(texts)
     fits: dict[Field, Counter[str]] = defaultdict(Counter)
     rules = Lexicon(Usage(), Matcher({}, {}, {}, {}, {}), tokeniser)
     for text in texts:
@@ -65,16 +59,14 @@ def _first_usage(texts: Sequence[_Text], tokeniser: Tokeniser) -> Usage:
         for mention in text.mentions:
             field = text.field(mention.cell)
             forms[field][mention.form] += 1
-            if mention.cell.sources:
-                derived[field].add(value_key(mention.cell.value))
             if mention.form not in (NEAR, LIST):
                 fits[field].update(_fitting(rules, text, mention))
     usage = Usage()
-    for field in [*values, *derived]:
+    for field in [*values, *sorted(derived)]:
         total = forms[field].total()
-        if field in derived and (total < max(2, 0.01 * len(texts)) or len(derived[field]) < 2):
-            continue
-        use = FieldUsage(values=len(values[field]) if field not in derived else FEW_VALUES + 1, derived=field in derived)
+        use = FieldUsage(
+            values=len(values[field]) if field not in derived else FEW_VALUES + 1, derived=field in derived
+        )
         rounded = sum(count for form, count in forms[field].items() if is_rounding(form))
         if rounded >= max(2, 0.15 * total):
             best, count = next((form, n) for form, n in fits[field].most_common() if is_rounding(form))
@@ -87,79 +79,40 @@ def _first_usage(texts: Sequence[_Text], tokeniser: Tokeniser) -> Usage:
     return usage
 
 
-def _fitting(lexicon: Lexicon, text: _Text, mention: Mention) -> list[str]:
+def _stated_derived(texts: Sequence[Sample]) -> set[Field]:
+    """So many derived numbers are at hand that some match by chance. A true one has a context that it fills."""
+    numbers: Counter[tuple[str, ...]] = Counter()
+    filled: dict[tuple[Field, tuple[str, ...]], list[str]] = defaultdict(list)
+    for text in texts:
+        words = ["", *map(key, text.tokens), ""]
+        numbers.update((words[start], words[end + 1]) for start, end, _ in read_numbers(text.tokens))
+        for start, end, cell, form in text.mentions:
+            if cell.sources and not is_rounding(form):
+                context = (words[start], words[end + 1]) if is_number(cell.value) else ()
+                filled[text.field(cell), context].append(value_key(cell.value))
+    return {
+        field
+        for (field, context), seen in filled.items()
+        if len(seen) >= max(3, 0.005 * len(texts), 0.7 * numbers[context]) and len(set(seen)) >= 3
+    }
+
+
+def _fitting(lexicon: Lexicon, text: Sample, mention: Mention) -> list[str]:
     """The forms that give a mention's words. Case cannot be told at the start of a sentence."""
     written = tuple(text.tokens[mention.start : mention.end])
     ruled = lexicon.by_rule(text.field(mention.cell), mention.cell.value)
     if written in ruled and not _starts_sentence(text, mention.start):
         return ruled[written]
-    return [form for tokens, forms in ruled.items() if list(map(key, tokens)) == list(map(key, written)) for form in forms]
+    return [
+        form for tokens, forms in ruled.items() if list(map(key, tokens)) == list(map(key, written)) for form in forms
+    ]
 
 
-def _starts_sentence(text: _Text, position: int) -> bool:
+def _starts_sentence(text: Sample, position: int) -> bool:
     return position == 0 or key(text.tokens[position - 1]) in ".!?"
 
 
-def _add_wordings(usage: Usage, texts: Sequence[_Text], schema: Schema) -> None:
-    lexicon = Lexicon(usage, Matcher({}, {}, {}, {}, {}), Tokeniser())
-    skipped = _context_fields(texts)
-    fixed = _fixed_types(texts)
-    owners: list[dict[Concept, set[tuple[Field, str]]]] = []
-    prepared = []
-    for text in texts:
-        said = {mention.cell for mention in text.mentions}
-        concepts: dict[Concept, list[Cell]] = defaultdict(list)
-        peers = Counter(record.type for record in text.example.records)
-        seen: Counter[str] = Counter()
-        positions = [(seen.update([record.type]), seen[record.type])[1] for record in text.example.records]
-        for cell in lexicon.cells(text.example):
-            field = text.field(cell)
-            use, named = lexicon.field(*field), text.example.records[cell.record].entity and peers[field[0]] > 1
-            if named or field in skipped or type(cell.value) is tuple or (is_number(cell.value) and use.values > 40):
-                continue
-            if use.few_valued:
-                column = (field, positions[cell.record] if field[0] in fixed else 0)
-                concepts[Concept(column, value_key(cell.value), False)].append(cell)
-            elif not (is_number(cell.value) and (use.inexact or use.derived or cell.value)):
-                concepts[Concept("", value_key(cell.value) if not is_number(cell.value) else field, True)].append(cell)
-        tokens: list[str | None] = list(text.tokens)
-        for mention in text.mentions:
-            tokens[mention.start : mention.end] = [None] * (mention.end - mention.start)
-        unsaid = {concept for concept, cells in concepts.items() if said.isdisjoint(cells)}
-        prepared.append(wordings.Text(tokens, unsaid, set(concepts) - unsaid))
-        owners.append({c: {(text.field(cell), value_key(cell.value)) for cell in cells} for c, cells in concepts.items()})
-    holders: dict[Concept, set[tuple[Field, str]]] = defaultdict(set)
-    for owner in owners:
-        for concept, held in owner.items():
-            holders[concept] |= held
-    for index, start, end, concept in wordings.link(prepared):
-        wording = " ".join(texts[index].tokens[start:end])
-        for field, value in sorted(holders[concept]):
-            counts = lexicon.field(*field).learnt.setdefault(value, {})
-            counts[wording] = counts.get(wording, 0) + 1
-
-
-def _context_fields(texts: Sequence[_Text]) -> set[Field]:
-    """Fields that records of many types share, such as a period. No words belong to one of those records."""
-    shared: Counter[Field] = Counter()
-    total: Counter[Field] = Counter()
-    for text in texts[:300]:
-        types: dict[tuple[str, str], set[str]] = defaultdict(set)
-        for cell in given_cells(text.example):
-            types[cell.field, value_key(cell.value)].add(text.field(cell)[0])
-        for (name, _), holders in types.items():
-            total.update((holder, name) for holder in holders)
-            shared.update((holder, name) for holder in holders if len(holders) > 3)
-    return {field for field, count in shared.items() if count > 0.8 * total[field]}
-
-
-def _fixed_types(texts: Sequence[_Text]) -> set[str]:
-    """Types of which nearly every input has the same number of records, so that their order has a meaning."""
-    counts = Counter(pair for text in texts for pair in Counter(r.type for r in text.example.records).items())
-    return {record_type for (record_type, _), count in counts.items() if count > 0.8 * len(texts)}
-
-
-def _count(usage: Usage, texts: Sequence[_Text], lexicon: Lexicon) -> None:
+def _count(usage: Usage, texts: Sequence[Sample], lexicon: Lexicon) -> None:
     """Fill in what the final mentions show."""
     cells: Counter[Field] = Counter()
     mentioned: Counter[Field] = Counter()
@@ -189,7 +142,9 @@ def _count(usage: Usage, texts: Sequence[_Text], lexicon: Lexicon) -> None:
             counts = lexicon.field(*field).written.setdefault(value_key(value), {})
             counts[" ".join(written)] = counts.get(" ".join(written), 0) + 1
     for (field, size), counts in fits.items():
-        lexicon.field(*field).forms[size] = {form: round(n / (chances[field, size][form] + 1), 4) for form, n in counts.items()}
+        lexicon.field(*field).forms[size] = {
+            form: round(n / (chances[field, size][form] + 1), 4) for form, n in counts.items()
+        }
     for field in stated:
         use = lexicon.field(*field)
         use.stated, use.repeated = stated[field] / cells[field], 1 - stated[field] / mentioned[field]
@@ -199,19 +154,33 @@ def _count(usage: Usage, texts: Sequence[_Text], lexicon: Lexicon) -> None:
 
 
 def _prune(use: FieldUsage, values: set[str]) -> None:
-    """Keep only what a rule would not give as well, and never word one value with another: "cheap" as "under £20"."""
+    """Keep for writing the learnt wordings that are usual and unmistakable, and no count that rules would give."""
+    totals = {value: sum(counts.values()) for value, counts in use.written.items()}
+    rates: Counter[str] = Counter()
+    for value, counts in use.written.items():
+        rates.update({wording: count / totals[value] for wording, count in counts.items()})
     for value, counts in list(use.written.items()):
         learnt = use.learnt.get(value, {})
-        for wording in [wording for wording in counts if wording in learnt] if use.few_valued else ():
-            words = f" {' '.join(map(key, wording.split(' ')))} "
-            digits = {word for word in words.split() if word.isdigit() and word not in value}
-            if digits or any(f" {other} " in words for other in values - {value} - english.YES_NO if other not in value):
+        copied = sum(count for wording, count in counts.items() if wording not in learnt) >= 0.25 * totals[value]
+        top = max(counts.values())
+        for wording in [wording for wording in counts if wording in learnt]:
+            rate = counts[wording] / totals[value]
+            rare = rate < 0.2 if copied else counts[wording] < 0.05 * top
+            shared = rate < (0.9 if value in english.YES_NO else 0.25) * rates[wording]
+            if rare or shared or (use.few_valued and _names_another(wording, value, values)):
                 del counts[wording]
-        if not counts or (not learnt and (number_in(value) is not None or sum(counts.values()) < 3)):
+        if not counts or (not learnt and (number_in(value) is not None or totals[value] < 3)):
             del use.written[value]
 
 
-def _word_classes(texts: Sequence[_Text]) -> tuple[frozenset[str], frozenset[str]]:
+def _names_another(wording: str, value: str, values: set[str]) -> bool:
+    """One value is never worded with another, or with a number that it lacks: "cheap" as "under £20"."""
+    words = f" {' '.join(map(key, wording.split(' ')))} "
+    digits = any(word.isdigit() and word not in value for word in words.split())
+    return digits or any(f" {other} " in words for other in values - english.YES_NO if other not in value)
+
+
+def _word_classes(texts: Sequence[Sample]) -> tuple[frozenset[str], frozenset[str]]:
     """Words that stand for values, and words that only look as if they did ("I", "3Pt")."""
     inside: Counter[str] = Counter()
     everywhere: Counter[str] = Counter()
@@ -227,13 +196,17 @@ def _word_classes(texts: Sequence[_Text]) -> tuple[frozenset[str], frozenset[str
                 follows[key(token)][at in numbers or (at in edges and everywhere[key(token)] > 0.05 * len(texts))] += 1
     content = {word for word in inside if word not in english.FUNCTION_WORDS and any(map(str.isalnum, word))}
     value_words = frozenset(word for word in content if inside[word] >= 0.6 * everywhere[word])
-    units = {word for word, seen in follows.items() if seen[True] >= max(3, 0.4 * seen.total()) and number_in(word) is None}
+    units = {
+        word for word, seen in follows.items() if seen[True] >= max(3, 0.4 * seen.total()) and number_in(word) is None
+    }
     common = {word for word in follows if word.isalpha() and everywhere[word] >= max(5, 0.2 * len(texts))}
-    lettered = {word for word in units | common if any(map(str.isalpha, word)) and inside[word] < 0.1 * everywhere[word]}
+    lettered = {
+        word for word in units | common if any(map(str.isalpha, word)) and inside[word] < 0.1 * everywhere[word]
+    }
     return value_words, frozenset(lettered | {"i"})
 
 
-def _joiners(texts: Sequence[_Text], lexicon: Lexicon) -> tuple[list[str], list[str], list[str]]:
+def _joiners(texts: Sequence[Sample], lexicon: Lexicon) -> tuple[list[str], list[str], list[str]]:
     """What stands between a list's items, before its last, and in a pair."""
     comma = tuple(lexicon.tokeniser.pieces("a, b" if lexicon.tokeniser.natural else "a , b")[1:-1])
     gaps: list[Counter[tuple[str, ...]]] = [Counter(), Counter(), Counter()]

@@ -56,7 +56,9 @@ class Lexicon:
     @classmethod
     def restore(cls, state: State, schema: Schema, tokeniser: Tokeniser) -> Self:
         """The inverse of `state`."""
-        return cls(msgspec.convert(state.data["usage"], Usage), msgspec.convert(state.data["matcher"], Matcher), tokeniser)
+        return cls(
+            msgspec.convert(state.data["usage"], Usage), msgspec.convert(state.data["matcher"], Matcher), tokeniser
+        )
 
     def field(self, record_type: str, field: str) -> FieldUsage:
         """How the training texts use a field."""
@@ -127,7 +129,9 @@ class Lexicon:
             if allowed and tokens:
                 ruled[tokens] = max(allowed, key=lambda form: rates.get(form, 0))
         top = max((rates.get(form, 0) for form in ruled.values()), default=0)
-        shares = {tokens: rates.get(form, 0) ** 2 for tokens, form in ruled.items() if rates.get(form, 0) >= 0.2 * top > 0}
+        shares = {
+            tokens: rates.get(form, 0) ** 2 for tokens, form in ruled.items() if rates.get(form, 0) >= 0.2 * top > 0
+        }
         shares = shares or {next(iter(ruled), ("-",)): 1.0}
         weights: dict[tuple[str, ...], float] = defaultdict(float)
         seen = Counter({tuple(w.split(" ")): n for w, n in use.written.get(value_key(value), {}).items()})
@@ -140,7 +144,9 @@ class Lexicon:
                 weights[tokens] += count
         total = sum(weights.values())
         forms_of = {tokens: ruled.get(tokens, LEARNT if tokens in seen else COPY) for tokens in weights}
-        return sorted((Wording(t, weight / total, forms_of[t]) for t, weight in weights.items()), key=lambda w: -w.probability)
+        return sorted(
+            (Wording(t, weight / total, forms_of[t]) for t, weight in weights.items()), key=lambda w: -w.probability
+        )
 
 
 @lru_cache(maxsize=1 << 16, typed=True)

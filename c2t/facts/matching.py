@@ -77,7 +77,9 @@ class Matcher(Struct):
         used: set[Cell] = set()
         mentions = []
         for _, site, scores in ranked:
-            _, option = max(scores, key=lambda pair: pair[0] - _REUSE * (pair[1].cell in used) * (1 if site.numeric else 4))
+            _, option = max(
+                scores, key=lambda pair: pair[0] - _REUSE * (pair[1].cell in used) * (1 if site.numeric else 4)
+            )
             used.add(option.cell)
             mentions.append((site, option))
         return _in_order(sorted(mentions, key=lambda pair: pair[0].start))

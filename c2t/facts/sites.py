@@ -65,16 +65,22 @@ class SiteFinder(NamedTuple):
                 taken[start:end] = b"\1" * (end - start)
                 spans.append((start, end))
         spans.sort()
-        named = _Named(example, [(s, found[s, e]) for s, e in spans if (s, e) not in numbers], self.tokeniser.sentences(tokens))
+        named = _Named(
+            example, [(s, found[s, e]) for s, e in spans if (s, e) not in numbers], self.tokeniser.sentences(tokens)
+        )
         inexact = self._inexact(example, cells, named.peers) if numbers else []
         sites = []
         for span in spans:
             options = found[span] + (_near(inexact, numbers[span]) if span in numbers else [])
-            related = [Option(*o[:4], r) for o in options if (r := named.relation(o.cell.record, span[0], span in numbers))]
+            related = [
+                Option(*o[:4], r) for o in options if (r := named.relation(o.cell.record, span[0], span in numbers))
+            ]
             sites.append(Site(*span, span in numbers, related))
         return sites
 
-    def _occurrences(self, example: Example, cells: Sequence[Cell], keys: list[str]) -> dict[tuple[int, int], list[Option]]:
+    def _occurrences(
+        self, example: Example, cells: Sequence[Cell], keys: list[str]
+    ) -> dict[tuple[int, int], list[Option]]:
         positions: dict[str, list[int]] = defaultdict(list)
         for position, word in enumerate(keys):
             positions[word].append(position)
@@ -101,13 +107,17 @@ class SiteFinder(NamedTuple):
 
     def _inexact(self, example: Example, cells: Sequence[Cell], peers: Counter[str]) -> list[tuple[Cell, Field]]:
         """Cells that a text may misquote. Only a type's one record can be told from a misquoted number."""
-        whole = [(c, (example.records[c.record].type, c.field)) for c in cells if type(c.value) is int and not c.sources]
+        whole = [
+            (c, (example.records[c.record].type, c.field)) for c in cells if type(c.value) is int and not c.sources
+        ]
         return [(c, field) for c, field in whole if peers[field[0]] == 1 and (self.near is None or field in self.near)]
 
 
 def _near(inexact: Sequence[tuple[Cell, Field]], number: float) -> list[Option]:
     errors = [(cell, field, abs(cell.value - number)) for cell, field in inexact]  # type: ignore[operator]
-    return [Option(cell, field, NEAR, 0.15 * 0.7 ** (error - 1), "") for cell, field, error in errors if 1 <= error <= 9]
+    return [
+        Option(cell, field, NEAR, 0.15 * 0.7 ** (error - 1), "") for cell, field, error in errors if 1 <= error <= 9
+    ]
 
 
 def _runs(items: Sequence[tuple[int, int]], size: int) -> list[tuple[int, int]]:
@@ -124,7 +134,9 @@ def _runs(items: Sequence[tuple[int, int]], size: int) -> list[tuple[int, int]]:
 class _Named:
     """Where a text names each record that has peers: by words that fit no other record of its type."""
 
-    def __init__(self, example: Example, words: list[tuple[int, list[Option]]], sentences: list[tuple[int, int]]) -> None:
+    def __init__(
+        self, example: Example, words: list[tuple[int, list[Option]]], sentences: list[tuple[int, int]]
+    ) -> None:
         self.records = example.records
         self.peers = Counter(record.type for record in example.records)
         self.starts = [start for start, _ in sentences]

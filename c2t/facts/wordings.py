@@ -18,15 +18,20 @@ from c2t.tokens import GLUE, ends_sentence, key
 _LONGEST = 5
 _ROUNDS = 6
 _GAP = 3
+_RIVAL = 0.7  # a phrase goes to no column that explains it less than this much as well as the best one does
 _MISSES = 0.25  # a phrase may miss its values at most this share of the times that chance would
 
 
 class Concept(NamedTuple):
-    """A value in a column. Values compete within a column; in a `pooled` one a phrase can word only one of them."""
+    """A value in a column. Values compete within a column; in a `pooled` one a phrase can word only one of them.
+
+    A `decoy`, such as a range of a number, gets no wording: it keeps from other columns the phrases that it explains.
+    """
 
     column: Hashable
     value: Hashable
-    pooled: bool
+    pooled: bool = False
+    decoy: bool = False
 
 
 class Text(NamedTuple):
@@ -62,8 +67,10 @@ class _Linker:
         columns = {column: index for index, column in enumerate(dict.fromkeys(c.column for c in self.concepts))}
         self.column = np.array([columns[c.column] for c in self.concepts], dtype=np.int64)
         self.pooled = np.array([c.pooled for c in self.concepts])
+        self.decoy = np.array([c.decoy for c in self.concepts])
         self.open = [{ids[c] for c in text.unsaid} for text in texts]
         self.totals = np.bincount([ids[c] for text in texts for c in text.unsaid | text.copied], minlength=len(ids))
+        self.linked = np.zeros(len(ids))
         self.worded: list[set[int]] = [set() for _ in texts]  # the columns that each text has a link for
         self.free = [bytearray(token is not None for token in text.tokens) for text in texts]
         places: dict[tuple[str, ...], list[tuple[int, int]]] = defaultdict(list)
@@ -88,6 +95,7 @@ class _Linker:
                 self.open[text].remove(concept)
                 if not self.pooled[concept]:
                     self.worded[text].add(self.column[concept])
+                    self.linked[concept] += 1
                 self.links.append(Link(text, start, start + size, self.concepts[concept]))
         return len(self.links) > before
 
@@ -101,25 +109,32 @@ class _Linker:
         if not len(phrase):
             return
         groups, group = np.unique(phrase * width + self.column[concept], return_inverse=True)
-        pooled = self.pooled[concept]
-        strength = np.where(pooled, together / (self.totals[concept] + 20) ** 0.5, together / (self.totals[concept] + 2))
+        pooled, left = self.pooled[concept], (self.totals - self.linked)[concept]
+        strength = np.where(pooled, together / (left + 20) ** 0.5, together / (left + 2))
         best = np.zeros(len(groups))
         np.maximum.at(best, group, strength)
         member = strength >= np.where(pooled, 1.0, 0.2) * best[group]
-        hits = np.bincount(group, together * member)
-        base = np.minimum(np.bincount(group, self.totals[concept] * member), count)
-        # An occurrence beside another wording of the same column is part of that wording, and no miss.
-        explained = (occurs @ _matrix(self.worded, width)).toarray()[groups // width, groups % width]
+        # A column is judged on the texts that have no wording of it yet: in the others, a phrase may be part of one.
+        worded = _matrix(self.worded, width)
+        texts = count - worded.sum(0)[groups % width]
+        explained = (occurs @ worded).toarray()[groups // width, groups % width]
         uses = np.maximum(np.array([len(texts) for texts in live])[groups // width] - explained, 1)
-        hits = np.minimum(hits, np.minimum(uses, base))
-        score = significance(hits, uses, base, count)
+        base = np.minimum(np.bincount(group, left * member), texts)
+        hits = np.minimum(np.bincount(group, together * member), np.minimum(uses, base))
+        score = significance(hits, uses, base, texts)
+        rival = np.zeros(len(live))
+        np.maximum.at(rival, phrase, significance(together, uses[group], left, texts[group]))
+        np.maximum.at(rival, groups // width, score)
         values = np.bincount(self.column, self.totals >= 3)[groups % width]
         tells_apart = (values < 2) | (np.bincount(group, member & (self.totals[concept] >= 3)) < values)
         single = np.bincount(group, member & pooled) < 2
-        good = tells_apart & single & (uses - hits <= _MISSES * uses * (1 - base / count))
-        good &= (score > threshold(len(live))) & ((hits >= 5) | (hits >= 0.2 * base))
+        good = tells_apart & single & (uses - hits <= _MISSES * uses * (1 - base / np.maximum(texts, 1)))
+        good &= (score > threshold(len(live))) & (score >= _RIVAL * rival[groups // width])
+        good &= ((hits >= 5) | (hits >= 0.2 * base)) & (np.bincount(group, self.decoy[concept]) == 0)
         members: dict[int, set[int]] = defaultdict(set)
-        for index, one in zip(group[member & good[group]].tolist(), concept[member & good[group]].tolist(), strict=True):
+        for index, one in zip(
+            group[member & good[group]].tolist(), concept[member & good[group]].tolist(), strict=True
+        ):
             members[index].add(one)
         sizes = np.array([len(words) for words, _ in self.phrases])[groups // width]
         for index in np.argsort(-score * (0.4 + 0.6 * sizes), kind="stable").tolist():
@@ -137,20 +152,22 @@ def _matrix(rows: Sequence, width: int):  # type: ignore[no-untyped-def]
 
 
 def _is_edge(word: str) -> bool:
-    """Whether a phrase of several words may start or end with this one."""
-    return word not in english.FUNCTION_WORDS and any(character.isalnum() for character in word)
+    """Whether a phrase may start or end with this word."""
+    return (word in english.NEGATIONS or word not in english.FUNCTION_WORDS) and any(
+        character.isalnum() for character in word
+    )
 
 
 def _phrases(tokens: Sequence[str | None]) -> Iterator[tuple[int, tuple[str, ...]]]:
     keys = [None if token is None or ends_sentence(token) or key(token) == "," else key(token) for token in tokens]
     edges = [word is not None and _is_edge(word) for word in keys]
-    for start, first in enumerate(keys):
+    for start in range(len(keys)):
         phrase: tuple[str, ...] = ()
-        for end, word in enumerate(keys[start : start + (_LONGEST if edges[start] else 1)], start):
+        for end, word in enumerate(keys[start : start + _LONGEST * edges[start]], start):
             if word is None:
                 break
             phrase += (word,)
-            if edges[end] or (end == start and first not in ("a", "an") and word.isalpha()):
+            if edges[end]:
                 yield start, phrase
 
 
@@ -184,4 +201,6 @@ def _reach(tokens: Sequence[str | None], taken: list[bool], edge: int, step: int
 def _inside_word(tokens: Sequence[str | None], at: int, step: int) -> bool:
     """Whether no space parts a token from the one that it was reached from, as in "isn't" or "£20"."""
     left, right = sorted((at, at - step))
-    return (tokens[left] or "").endswith(GLUE) or ((tokens[right] or "").startswith(GLUE) and (tokens[right] or "").endswith(GLUE))
+    return (tokens[left] or "").endswith(GLUE) or (
+        (tokens[right] or "").startswith(GLUE) and (tokens[right] or "").endswith(GLUE)
+    )

@@ -1,0 +1,134 @@
+"""Set training texts up for the linker, and keep those of its wordings that identify a value."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from c2t.facts import wordings
+from c2t.facts.cells import Cell, Field, as_date, given_cells, is_number
+from c2t.facts.lexicon import Lexicon
+from c2t.facts.matching import Matcher, Mention
+from c2t.facts.usage import Usage, value_key
+from c2t.facts.wordings import Concept
+from c2t.records import Example
+from c2t.tokens import Tokeniser
+
+_CLOSED = 20  # values of a field with up to so many may share wordings, as the points of a compass do
+_STATED = 0.4  # a value that texts state less often than this has correlates, and no wordings
+_PURE = 0.75  # the least share of a field's mentions from which its value can be told
+
+
+class Sample(NamedTuple):
+    """A training text, with the values found in it so far."""
+
+    example: Example
+    tokens: list[str]
+    mentions: list[Mention]
+
+    def field(self, cell: Cell) -> Field:
+        """The type and field of one of the example's cells."""
+        return self.example.records[cell.record].type, cell.field
+
+
+def add_wordings(usage: Usage, texts: Sequence[Sample]) -> None:
+    """Fill in `learnt`. What only loosely goes with a value, as "chance of rain" does with cloud, is left as words."""
+    lexicon = Lexicon(usage, Matcher({}, {}, {}, {}, {}), Tokeniser())
+    cells = list(_concepts(texts, lexicon))
+    prepared = []
+    held: Counter[tuple[Field, str]] = Counter()
+    copied: Counter[tuple[Field, str]] = Counter()
+    for text, concepts in zip(texts, cells, strict=True):
+        said = {mention.cell for mention in text.mentions}
+        tokens: list[str | None] = list(text.tokens)
+        for mention in text.mentions:
+            tokens[mention.start : mention.end] = [None] * (mention.end - mention.start)
+        unsaid = {concept for concept, own in concepts.items() if concept.decoy or said.isdisjoint(own)}
+        prepared.append(wordings.Text(tokens, unsaid, set(concepts) - unsaid))
+        for cell in (cell for concept, own in concepts.items() if not concept.decoy for cell in own):
+            held[text.field(cell), value_key(cell.value)] += 1
+            copied[text.field(cell), value_key(cell.value)] += cell in said
+    found: dict[tuple[Field, str], Counter[str]] = defaultdict(Counter)
+    pooled: dict[str, Counter[str]] = defaultdict(Counter)
+    for index, start, end, concept in wordings.link(prepared):
+        wording = " ".join(texts[index].tokens[start:end])
+        for cell in cells[index][concept]:
+            found[texts[index].field(cell), value_key(cell.value)][wording] += 1
+        if concept.pooled:
+            pooled[str(concept.value)][wording] += 1
+    vague = _vague_fields(found, copied)
+    for (field, value), count in held.items():
+        own = found.get((field, value), Counter())
+        if field not in vague and copied[field, value] + own.total() >= _STATED * count:
+            shared = Counter() if lexicon.field(*field).few_valued else pooled.get(value, Counter())
+            if own | shared:
+                lexicon.field(*field).learnt[value] = dict(own | shared)
+
+
+def _vague_fields(found: dict[tuple[Field, str], Counter[str]], copied: Counter[tuple[Field, str]]) -> set[Field]:
+    total: Counter[Field] = Counter()
+    likeliest: dict[Field, Counter[str]] = defaultdict(Counter)
+    for (field, _), counts in found.items():
+        total[field] += counts.total()
+        likeliest[field] |= counts
+    copies: Counter[Field] = Counter()
+    for (field, _), count in copied.items():
+        copies[field] += count
+    return {f for f in total if likeliest[f].total() + copies[f] < _PURE * (total[f] + copies[f])}
+
+
+def _concepts(texts: Sequence[Sample], lexicon: Lexicon) -> Iterator[dict[Concept, list[Cell]]]:
+    """For each text, the concepts of its input, with the cells that hold them."""
+    context, fixed, cuts = _context_fields(texts), _fixed_types(texts), _quartiles(texts)
+    for text in texts:
+        concepts: dict[Concept, list[Cell]] = defaultdict(list)
+        peers = Counter(record.type for record in text.example.records)
+        for cell in lexicon.cells(text.example):
+            field, value = text.field(cell), value_key(cell.value)
+            use, several = lexicon.field(*field), peers[field[0]] > 1
+            if (several and text.example.records[cell.record].entity) or type(cell.value) is tuple or as_date(value):
+                continue
+            if isinstance(cell.value, int | float) and not use.few_valued:
+                concept = Concept((field, "range"), bisect_left(cuts.get(field, []), cell.value), decoy=True)
+                concepts[concept].append(cell)
+            if field in context or (several and field[0] in fixed and use.few_valued):
+                concept = Concept(field[1] if field in context else field, value, decoy=True)
+            elif use.few_valued or (field[0] in fixed and use.values <= _CLOSED and not is_number(cell.value)):
+                concept = Concept(field, value)
+            elif not is_number(cell.value):
+                concept = Concept("", value, pooled=True)
+            elif cell.value == 0 and not (use.inexact or use.derived) and use.values <= 2 * _CLOSED:
+                concept = Concept("", field, pooled=True)
+            else:
+                continue
+            concepts[concept].append(cell)
+        yield concepts
+
+
+def _quartiles(texts: Sequence[Sample]) -> dict[Field, list[float]]:
+    numbers: dict[Field, list[float]] = defaultdict(list)
+    for text in texts[:: len(texts) // 300 + 1]:
+        for cell in given_cells(text.example):
+            if isinstance(cell.value, int | float):
+                numbers[text.field(cell)].append(cell.value)
+    return {field: sorted(seen)[len(seen) // 4 :: len(seen) // 4 + 1] for field, seen in numbers.items()}
+
+
+def _context_fields(texts: Sequence[Sample]) -> set[Field]:
+    """Fields that records of many types share, such as a period. No words belong to one of those records."""
+    shared: Counter[Field] = Counter()
+    total: Counter[Field] = Counter()
+    for text in texts[:300]:
+        types: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for cell in given_cells(text.example):
+            types[cell.field, value_key(cell.value)].add(text.field(cell)[0])
+        for (name, _), holders in types.items():
+            total.update((holder, name) for holder in holders)
+            shared.update((holder, name) for holder in holders if len(holders) > 3)
+    return {field for field, count in shared.items() if count > 0.8 * total[field]}
+
+
+def _fixed_types(texts: Sequence[Sample]) -> set[str]:
+    """Types of which nearly every input has the same number of records, so that their order has a meaning."""
+    counts = Counter(pair for text in texts for pair in Counter(r.type for r in text.example.records).items())
+    return {record_type for (record_type, _), count in counts.items() if count > 0.8 * len(texts)}
