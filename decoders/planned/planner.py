@@ -18,7 +18,6 @@ from grammars.plans.search import Found, PlanSearch
 from grammars.plans.settings import PlanSettings
 from grammars.plans.symbols import to_sentences
 
-_BEAM = 40
 _PLANS = 20
 _MARGIN = 8.0  # nats below the best plan, or the best record for a place
 _RECORD_MARGIN = 4.0
@@ -89,11 +88,11 @@ class Planner:
 
     @cached_property
     def _search(self) -> PlanSearch:
-        return PlanSearch(self.grammar.rules, self.grammar.statistics.usage, _BEAM)
+        return PlanSearch(self.grammar.rules, self.grammar.statistics.usage)
 
     @cached_property
     def _chain_search(self) -> PlanSearch:
-        return PlanSearch(self.grammar.chain, self.grammar.statistics.usage, _BEAM)
+        return PlanSearch(self.grammar.chain, self.grammar.statistics.usage)
 
 
 @lru_cache(maxsize=1 << 12)

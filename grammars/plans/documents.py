@@ -37,10 +37,15 @@ class Document(NamedTuple):
     id: str
     tokens: Sequence[str]
     units: list[list[Unit]]
+    tokeniser: Tokeniser
 
     @property
     def sentences(self) -> list[list[str]]:
         return [[unit.symbol for unit in sentence] for sentence in self.units]
+
+    def text(self, start: int = 0, end: int | None = None) -> str:
+        """The words of some tokens, or of all."""
+        return self.tokeniser.join(self.tokens[start:end])[0]
 
 
 def is_flat(examples: Sequence[Example]) -> bool:
@@ -76,7 +81,7 @@ def document(
             rank = next(rank for rank, i in enumerate(left) if example.records[i] == wanted)
             used.append((left[rank], field))
             units[-1].append(Unit(field or wanted.type, first, last, rank))
-    return Document(example.id, tokens, [sentence for sentence in units if sentence])
+    return Document(example.id, tokens, [sentence for sentence in units if sentence], tokeniser)
 
 
 def _segments(tokens: Sequence[str], spans: Sequence[TokenSpan], by_field: bool) -> list[_Segment]:

@@ -26,6 +26,9 @@ from grammars.plans.symbols import (
     to_string,
 )
 
+EDITED = "edited"
+"""The context of a grammar whose rules the user gave."""
+
 Node = tuple[str, list["Node | str"]]
 """A label with its children; a leaf is a record type or a field."""
 
@@ -95,10 +98,13 @@ class PlanGrammar:
         """ln p(length's bin | root rule) / p(length's bin): 0 for a rule that no training text has."""
         statistics = self.statistics
         index = length // statistics.bin_width
-        prior = (statistics.bins.get(index, 0) + 0.5) / statistics.documents
         seen = statistics.root_bins.get(" ".join(root), {})
-        near = (2 * seen.get(index, 0) + seen.get(index - 1, 0) + seen.get(index + 1, 0)) / 4
-        return math.log((near / prior + 1) / (sum(seen.values()) + 1))
+
+        def near(bins: dict[int, int]) -> float:
+            return (2 * bins.get(index, 0) + bins.get(index - 1, 0) + bins.get(index + 1, 0)) / 4
+
+        prior = (near(statistics.bins) + 0.1) / statistics.documents
+        return math.log((near(seen) / prior + 1) / (sum(seen.values()) + 1))
 
     def nodes(self, sentences: Sentences) -> Node:
         """A plan's likeliest tree, without the marks of binarisation; just its sentences if no rules derive it."""

@@ -16,6 +16,7 @@ from grammars.plans.trees import Step
 _FOLDS = 5
 _ENOUGH = 300  # held-out plans
 _MOST_WORK = 600_000  # the sum of n³ over the different plans that are parsed
+_MOST_PARSING = 10_000_000
 _SHARES = np.array([0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97])
 
 
@@ -52,6 +53,13 @@ def cross_validate(
         for context, scores in derived.items()
     }
     return {context: fit for context, (fit, _) in best.items()}, {context: s for context, (_, s) in best.items()}
+
+
+def affordable(strings: Sequence[String]) -> dict[String, int]:
+    """The commonest plans with their counts, as many as can be parsed in some seconds."""
+    ranked = Counter(strings).most_common()
+    work = np.cumsum([len(string) ** 3 for string, _ in ranked])
+    return dict(ranked[: np.searchsorted(work, _MOST_PARSING) + 1])
 
 
 def fit_of(grammar: PlanGrammar, strings: Sequence[String]) -> Fit:

@@ -6,62 +6,62 @@ from pathlib import Path
 
 import numpy as np
 
-from c2t.errors import C2TError
+from c2t.errors import C2TError, suggestion
 from c2t.progress import log
-from c2t.tokens import GLUE
 from grammars.plans.chain import type_chain
 from grammars.plans.documents import Document
-from grammars.plans.grammar import PlanGrammar, Shown, Statistics, Usage, terminals
-from grammars.plans.held_out import cross_validate
-from grammars.plans.pcfg import Pcfg, counted, leaves_of
+from grammars.plans.grammar import EDITED, PlanGrammar, Shown, Statistics, Usage, terminals
+from grammars.plans.held_out import affordable, cross_validate
+from grammars.plans.pcfg import Pcfg, counted
 from grammars.plans.pcfg_text import read_pcfg
 from grammars.plans.settings import PlanSettings
-from grammars.plans.symbols import String, name_of, to_string
-from grammars.plans.trees import CONTEXTS, Step, record_sequences, rhetorical_structure
+from grammars.plans.symbols import REST, String, bare, name_of, to_string
+from grammars.plans.trees import CONTEXTS, Step, record_sequences, rhetorical_structure, steps_of
 
+_EDITED_SHARE = 1e-9  # the chain only stands in where the user's rules give no plan
 _SHOWN = 200
 _BINS_PER_TEXT = 6
 _NARROWEST_BIN = 5
 
 
 def induce(documents: Sequence[Document], settings: PlanSettings) -> PlanGrammar:
-    """G_RST if the settings ask for it, and otherwise G_RSE; or the user's grammar, with these documents' statistics."""
+    """The user's own rules if the settings name some, else G_RST if they ask for it, else G_RSE."""
     documents = [document for document in documents if document.units]
     if not documents:
         raise C2TError("no text could be aligned with its records, so there are no plans to learn from")
-    if settings.plan_em < 0:
-        raise C2TError(f"plan_em must be 0 or more, not {settings.plan_em}")
-    if settings.plan_trees and settings.plan != "rst":
-        raise C2TError("plan_trees gives discourse trees, which only --plan rst uses")
     strings = [to_string(document.sentences) for document in documents]
     chain = type_chain(Counter(strings))
-    own = read_pcfg(Path(settings.plan_grammar)) if settings.plan_grammar else None
-    derive = _deriver(documents, settings)
-    contexts = CONTEXTS if settings.plan_context == "auto" else (settings.plan_context,)
-    steps = {context: derive(context) for context in contexts}
-    fits, shares = cross_validate(strings, steps)
-    context = max(contexts, key=lambda c: fits[c].log_likelihood if fits else 0)
-    rules = own or counted(step[:2] for tree in steps[context] for step in tree)
-    if own and (strange := sorted(terminals(own) - terminals(chain))):
-        log.warning("%s: no training text mentions %s", settings.plan_grammar, ", ".join(map(name_of, strange)))
+    if settings.plan_grammar:
+        rules, trees = _edited(Path(settings.plan_grammar), strings, terminals(chain))
+        context, fits, share = EDITED, {}, _EDITED_SHARE
+    else:
+        derive = _deriver(documents, settings)
+        steps = {c: derive(c) for c in (CONTEXTS if settings.plan_context == "auto" else [settings.plan_context])}
+        fits, shares = cross_validate(strings, steps)
+        context = max(steps, key=lambda c: fits[c].log_likelihood if fits else 0)
+        trees, share = steps[context], shares.get(context, 0.5)
+        rules = counted(step[:2] for tree in trees for step in tree)
     if settings.plan_em:
-        rules = _refined(rules, strings, settings.plan_em)
+        rules, history = rules.refined(affordable(strings), settings.plan_em)
+        for iteration, likelihood in enumerate(history, 1):
+            log.info("plan EM iteration %d of %d: log-likelihood %.1f", iteration, len(history), likelihood)
     width = max(_NARROWEST_BIN, sum(len(d.tokens) for d in documents) // len(documents) // _BINS_PER_TEXT)
     root_bins: dict[str, Counter[int]] = defaultdict(Counter)
-    for document, tree in zip(documents, steps[context], strict=True):
-        root_bins[" ".join(tree[0].rhs)][len(document.tokens) // width] += 1
+    for document, tree in zip(documents, trees, strict=True):
+        if tree:
+            root_bins[" ".join(tree[0].rhs)][len(document.tokens) // width] += 1
     statistics = Statistics(
         kind="rst" if settings.plan == "rst" else "rse",
-        context="edited" if own else context,
+        context=context,
         documents=len(documents),
-        chain_share=shares.get(context, 0.5),
+        chain_share=share,
         bin_width=width,
         bins=dict(Counter(len(document.tokens) // width for document in documents)),
         root_bins={root: dict(bins) for root, bins in root_bins.items()},
         usage=_usage(documents),
-        fits={} if own else fits,
+        fits=fits,
         common_plans=_common_plans(documents, strings),
-        common_rules=_common_rules(documents, steps[context], rules),
+        common_rules=_common_rules(documents, trees, rules),
     )
     return PlanGrammar(rules, chain, statistics)
 
@@ -84,11 +84,16 @@ def _deriver(documents: Sequence[Document], settings: PlanSettings) -> Callable[
     return derive
 
 
-def _refined(rules: Pcfg, strings: Sequence[String], iterations: int) -> Pcfg:
-    refined, history = rules.refined([(leaves_of(s), count) for s, count in Counter(strings).items()], iterations)
-    for iteration, likelihood in enumerate(history, 1):
-        log.info("plan EM %d: log-likelihood %.1f", iteration, likelihood)
-    return refined
+def _edited(path: Path, strings: Sequence[String], known: frozenset[str]) -> tuple[Pcfg, list[list[Step]]]:
+    """The user's rules, and the trees that they give the training plans."""
+    rules = read_pcfg(path)
+    for symbol in sorted(terminals(rules) - known):
+        name = name_of(symbol)
+        log.warning("%s: no training text mentions %r%s", path, name, suggestion(name, map(name_of, known)))
+    parsed = {string: steps_of(rules.parse(string)) for string in affordable(strings)}
+    derived = [bool(parsed[string]) for string in strings if string in parsed]
+    log.info("%s derives %.0f%% of the training plans", path, 100 * np.mean(derived))
+    return rules, [parsed.get(string, []) for string in strings]
 
 
 def _usage(documents: Sequence[Document]) -> dict[str, Usage]:
@@ -104,22 +109,18 @@ def _usage(documents: Sequence[Document]) -> dict[str, Usage]:
 
 def _common_plans(documents: Sequence[Document], strings: Sequence[String]) -> list[Shown]:
     first = dict(zip(reversed(strings), reversed(documents), strict=True))
-    return [Shown(s, n, first[s].id, _text(first[s].tokens)) for s, n in Counter(strings).most_common(_SHOWN)]
+    return [Shown(s, n, first[s].id, first[s].text()) for s, n in Counter(strings).most_common(_SHOWN)]
 
 
 def _common_rules(documents: Sequence[Document], trees: Sequence[list[Step]], rules: Pcfg) -> list[Shown]:
-    kept = {rule[:2] for rule in rules.rules}
-    counts = Counter(step[:2] for tree in trees for step in tree)
-    wanted = {rule: count for rule, count in counts.most_common(_SHOWN) if rule in kept}
+    """Rules that only binarise, with no choice in them, are passed over."""
+    kept = {rule[:2] for rule in rules.rules if rule.probability < 1 or bare(rule.lhs) != REST}
+    wanted = dict(Counter(step[:2] for tree in trees for step in tree if step[:2] in kept).most_common(_SHOWN))
     shown = {}
     for document, tree in zip(documents, trees, strict=True):
         for lhs, rhs, start, end in tree:
-            if (lhs, rhs) in wanted and (lhs, rhs) not in shown:
+            if start < end and (lhs, rhs) in wanted and (lhs, rhs) not in shown:
                 units = [unit for sentence in document.units for unit in sentence]
-                text = _text(document.tokens[units[start].start : units[end - 1].end])
+                text = document.text(units[start].start, units[end - 1].end)
                 shown[lhs, rhs] = Shown((lhs, *rhs), wanted[lhs, rhs], document.id, text)
-    return [shown[rule] for rule in wanted]
-
-
-def _text(tokens: Sequence[str]) -> str:
-    return " ".join(tokens).replace(f" {GLUE}", "").replace(f"{GLUE} ", "").replace(GLUE, "")
+    return [shown[rule] for rule in wanted if rule in shown]

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import NamedTuple, Self
@@ -24,15 +24,6 @@ class Rule(NamedTuple):
     lhs: str
     rhs: tuple[str, ...]
     probability: float
-
-
-class Leaf(NamedTuple):
-    """A terminal may cover the positions `start:end`, with this log weight."""
-
-    start: int
-    end: int
-    symbol: str
-    log_p: float = 0.0
 
 
 class _Binary(NamedTuple):
@@ -60,20 +51,20 @@ class Pcfg:
 
     def log_probability(self, string: String) -> float:
         """The log of the sum over a string's parses."""
-        return float(inside(self.forest(leaves_of(string))[0])[-1])
+        return float(inside(self.forest(string)[0])[-1])
 
     def parse(self, string: String) -> list[Rule]:
         """The rules of the likeliest parse in preorder, or none."""
-        graph, rules = self.forest(leaves_of(string))
+        graph, rules = self.forest(string)
         best = viterbi(graph)
         return [self.rules[rule] for rule in rules[best.edges] if rule != _NO_RULE] if best else []
 
-    def refined(self, observed: Iterable[tuple[Sequence[Leaf], float]], iterations: int) -> tuple[Self, list[float]]:
-        """Inside-outside on inputs with their frequencies: the new grammar, and the log-likelihood before each step.
+    def refined(self, strings: Mapping[String, int], iterations: int) -> tuple[Self, list[float]]:
+        """Inside-outside on strings with their frequencies: the new grammar, and the log-likelihood before each step.
 
-        Inputs that the grammar cannot derive do not count. A nonterminal that no input uses keeps its weights.
+        Strings that the grammar cannot derive do not count. A nonterminal that no string uses keeps its weights.
         """
-        forests = [(*self.forest(leaves), frequency) for leaves, frequency in observed]
+        forests = [(*self.forest(string), frequency) for string, frequency in strings.items()]
         heads = np.unique([rule.lhs for rule in self.rules], return_inverse=True)[1]
         weights = np.array([rule.probability for rule in self.rules])
         history = []
@@ -90,29 +81,21 @@ class Pcfg:
             totals = np.bincount(heads, counts[:-1])[heads]
             weights = np.divide(counts[:-1], totals, out=weights, where=totals > 0)
             history.append(total)
-        return self.from_weights(weights), history
-
-    def from_weights(self, weights: np.ndarray) -> Self:
-        """The same rules with other probabilities, less those that have none."""
         pairs = zip(self.rules, weights.tolist(), strict=True)
-        return type(self)(rule._replace(probability=weight) for rule, weight in pairs if weight > 0)
+        return type(self)(rule._replace(probability=weight) for rule, weight in pairs if weight > 0), history
 
-    def forest(self, leaves: Sequence[Leaf]) -> tuple[Hypergraph, np.ndarray]:
-        """CKY over every path of leaves from the first position to the last: the forest, and each edge's rule."""
+    def forest(self, string: String) -> tuple[Hypergraph, np.ndarray]:
+        """CKY: the forest, and the rule of each edge."""
         ids, unary, pairs = self._binary
         nodes: list[list[tuple[tuple[int, ...], float]]] = []
         rules: list[int] = []
-        size = max((leaf.end for leaf in leaves), default=0)
+        size = len(string)
         cells: list[dict[int, dict[int, int]]] = [{} for _ in range(size + 1)]  # start, end, symbol: node
-        given = defaultdict(list)
-        for leaf in leaves:
-            if leaf.symbol in ids:
-                given[leaf.start, leaf.end].append(leaf)
         for start in reversed(range(size)):
             for end in range(start + 1, size + 1):
                 edges: dict[int, list[tuple[tuple[int, ...], float, int]]] = defaultdict(list)
-                for leaf in given.get((start, end), ()):
-                    edges[ids[leaf.symbol]].append(((), leaf.log_p, _NO_RULE))
+                if end == start + 1 and string[start] in ids:
+                    edges[ids[string[start]]].append(((), 0.0, _NO_RULE))
                 for split, lefts in cells[start].items():
                     if rights := cells[split].get(end):
                         for left in lefts.keys() & pairs.keys():
@@ -161,11 +144,6 @@ class Pcfg:
         for i, rule in enumerate(self.rules):
             add(number((rule.lhs,)), rule.rhs, i)
         return binary
-
-
-def leaves_of(string: String) -> list[Leaf]:
-    """The one path that spells a string."""
-    return [Leaf(i, i + 1, symbol) for i, symbol in enumerate(string)]
 
 
 def unary_order(rules: Iterable[Rule]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from graphlib import CycleError
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -99,8 +100,19 @@ def _check_plans(rules: list[Rule], path: Path) -> None:
         unary_order(rules)
     except CycleError as error:
         raise C2TError(f"{path}: the rules {' -> '.join(reversed(error.args[1]))} go round for ever") from None
-    last = {START}
-    while more := {rule.rhs[-1] for rule in rules if rule.lhs in last} - last:
-        last |= more
-    if unended := sorted(symbol for symbol in last if is_terminal(symbol) and symbol != STOP):
+    firsts, lasts = _outermost(rules, 0), _outermost(rules, -1)
+    if unended := sorted(lasts[START] - {STOP}):
         raise C2TError(f"{path}: a plan can end with {name_of(unended[0])!r}, but its last sentence must end with '.'")
+    for lhs, rhs, _ in rules:
+        neighbours = pairwise((STOP, *rhs) if lhs == START else rhs)
+        if any(STOP in lasts[left] and STOP in firsts[right] for left, right in neighbours):
+            raise C2TError(f"{path}: {production(lhs, *rhs)} can give a sentence with no record")
+
+
+def _outermost(rules: list[Rule], side: int) -> dict[str, set[str]]:
+    """The terminals that each symbol can start with, or end with."""
+    found = defaultdict(set, {s: {s} for rule in rules for s in rule.rhs if is_terminal(s)})
+    while growing := [rule for rule in rules if not found[rule.rhs[side]] <= found[rule.lhs]]:
+        for rule in growing:
+            found[rule.lhs] |= found[rule.rhs[side]]
+    return found

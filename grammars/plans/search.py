@@ -23,7 +23,6 @@ _MOST_RECORDS = (1 << _BITS - 1) - 1
 _ROUNDS = 50
 _LONGEST = 1e4
 _POPS_PER_PLAN = 12
-_MARGIN = 14.0  # in nats
 
 
 class Found(NamedTuple):
@@ -54,8 +53,9 @@ class _Hypothesis(NamedTuple):
 class PlanSearch:
     """A grammar's rules with what the search must know of their futures."""
 
-    def __init__(self, grammar: Pcfg, usage: Mapping[str, Usage], beam: int) -> None:
-        self._beam = beam
+    def __init__(self, grammar: Pcfg, usage: Mapping[str, Usage], beam: int = 40, margin: float = 14.0) -> None:
+        """A step keeps at most `beam` hypotheses, within `margin` nats of the best."""
+        self._beam, self._margin = beam, margin
         symbols = list(dict.fromkeys(symbol for rule in grammar.rules for symbol in (rule.lhs, *rule.rhs)))
         self._types = [name_of(symbol) for symbol in symbols if is_terminal(symbol) and symbol != STOP]
         self._guards = self._pack([_MOST_RECORDS + 1] * len(self._types))
@@ -101,7 +101,7 @@ class PlanSearch:
                 key = top.done + top.pending[:taken], top.pending[taken:]
                 log_p = float(np.logaddexp(top.log_p, advanced[key].log_p)) if key in advanced else top.log_p
                 advanced[key] = _Hypothesis(*key, log_p, *top[3:])
-                limit = min(limit, cost + _MARGIN)
+                limit = min(limit, cost + self._margin)
                 continue
             for h in self._expand(top, self._expansions[top.pending[0]]):
                 if (cost := -h.log_p - _log_normal(length, h.mean, h.variance)) < limit:

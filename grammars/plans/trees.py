@@ -9,12 +9,14 @@ The context is how much a nonterminal remembers:
 | whole   | all the sentences to come       | all its leaves            |
 """
 
-from itertools import accumulate
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from grammars.discourse.trees import Tree
 from grammars.plans.documents import Sentences
-from grammars.plans.symbols import REST, SENTENCE, START, STOP, annotated, plain, terminal
+from grammars.plans.pcfg import Rule
+from grammars.plans.symbols import REST, SENTENCE, START, STOP, annotated, is_terminal, plain, terminal
 
 CONTEXTS = ("none", "near", "wide", "whole")
 
@@ -52,7 +54,7 @@ def rhetorical_structure(sentences: Sentences, tree: Tree, context: str) -> list
     """
     leaves = [name for sentence in sentences for name in sentence]
     bounds = [0, *accumulate(map(len, sentences))]
-    whole_sentences = set(zip(bounds, bounds[1:], strict=False))
+    whole_sentences = set(pairwise(bounds))
     nodes = {(node.start, node.end): node for node in tree}
     steps = []
 
@@ -83,4 +85,21 @@ def rhetorical_structure(sentences: Sentences, tree: Tree, context: str) -> list
             pending += [(right, split, end), (left, start, split)]
         elif stop:
             steps.append(Step(lhs, (terminal(leaves[start]), STOP), start, end))
+    return steps
+
+
+def steps_of(parse: Sequence[Rule]) -> list[Step]:
+    """The steps of a parse in any grammar, from its rules in preorder."""
+    steps: list[Step] = []
+    rules = iter(parse)
+
+    def walk(start: int) -> int:
+        (lhs, rhs, _), end, place = next(rules), start, len(steps)
+        for symbol in rhs:
+            end = end + (symbol != STOP) if is_terminal(symbol) else walk(end)
+        steps.insert(place, Step(lhs, rhs, start, end))
+        return end
+
+    if parse:
+        walk(0)
     return steps
