@@ -94,7 +94,7 @@ class Encoder:
             np.array([self.inventory.word_ids.get(token, UNSEEN) for token in distinct], np.int32)[ids],
             np.array([self._keys[key(token)] for token in distinct], np.int32)[ids],
             np.array([numeral(key(token)) for token in distinct], np.float64)[ids],
-            np.array([ends_sentence(token) or token.strip(GLUE) in _PAUSES for token in distinct], np.bool_)[ids],
+            np.array([is_pause(token) for token in distinct], np.bool_)[ids],
             np.zeros(len(ids), np.int32),
         )
 
@@ -124,6 +124,11 @@ class Encoder:
 
     def _tokens(self, text: str) -> list[str]:
         return self.tokeniser.pieces(text.lower() if self.tokeniser.lowercase else text)
+
+
+def is_pause(token: str) -> bool:
+    """Whether a token is punctuation that ends a record's phrase."""
+    return ends_sentence(token) or token.strip(GLUE) in _PAUSES
 
 
 def packed(lists: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:

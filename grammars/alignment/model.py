@@ -1,8 +1,9 @@
 """The trained alignment grammar."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -70,6 +71,12 @@ class AlignmentGrammar:
                 advance(1)
         return cls(inventory, parameters._replace(bigrams=parameters.bigrams[:1].copy()), tokeniser)
 
+    @cached_property
+    def log_rules(self) -> np.ndarray:
+        """The logarithms of the two chains' probabilities."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.parameters.rules)
+
     def state(self) -> State:
         """The grammar as plain data."""
         inventory = self.inventory
@@ -87,23 +94,28 @@ class AlignmentGrammar:
         shards = encode(Encoder(self.inventory, self.tokeniser), examples, texts)
         spans: list[list[TokenSpan]] = []
         for shard, steps in zip(shards, map_shards(partial(best_steps, self.parameters), shards), strict=True):
-            spans += self.read_steps(shard.values, shard.inputs, steps, shard.texts.first_token)
+            reader = SpanReader(self.inventory, shard.values, shard.inputs)
+            slots, opens = steps["slot"].tolist(), steps["opens"].tolist()
+            spans += [reader.spans(slots[a:b], opens[a:b]) for a, b in pairwise(shard.texts.first_token.tolist())]
         return spans
 
-    def read_steps(
-        self, values: Values, inputs: Inputs, steps: np.ndarray, first_step: np.ndarray
-    ) -> Iterator[list[TokenSpan]]:
-        """The spans of derivations that stand back to back."""
-        starts = np.flatnonzero(steps["opens"] != CONTINUED)
-        ends, slots = np.append(starts[1:], len(steps))[: len(starts)], steps["slot"][starts]
-        starts, ends, slots = (column[slots != NO_SLOT] for column in (starts, ends, slots))
-        records = inputs.position[np.searchsorted(inputs.first_slot, slots, "right") - 1]
-        names = [self.inventory.fields[f].name for f in values.field[inputs.slots[slots]].tolist()]
-        offsets = first_step[np.searchsorted(first_step, starts, "right") - 1]
-        spans = list(map(TokenSpan, (starts - offsets).tolist(), (ends - offsets).tolist(), records.tolist(), names))
-        bounds = np.searchsorted(starts, first_step).tolist()
-        for text in range(len(first_step) - 1):
-            yield [span for span in spans[bounds[text] : bounds[text + 1]] if span.record != NULL_RECORD]
+
+class SpanReader:
+    """Reads derivations about some inputs as spans."""
+
+    def __init__(self, inventory: Inventory, values: Values, inputs: Inputs) -> None:
+        self._names = [field.name for field in inventory.fields]
+        self._fields: list[int] = values.field[inputs.slots].tolist()
+        self._records: list[int] = np.repeat(inputs.position, np.diff(inputs.first_slot)).tolist()
+
+    def spans(self, slots: Sequence[int], opens: Sequence[int]) -> list[TokenSpan]:
+        """The field segments of one derivation, given each word's slot and what begins with it."""
+        cuts = [i for i, opened in enumerate(opens) if opened != CONTINUED]
+        return [
+            TokenSpan(start, end, self._records[slot], self._names[self._fields[slot]])
+            for start, end in pairwise([*cuts, len(slots)])
+            if (slot := slots[start]) != NO_SLOT and self._records[slot] != NULL_RECORD
+        ]
 
 
 def references(examples: Sequence[Example], tokeniser: Tokeniser) -> tuple[list[Example], list[list[str]]]:

@@ -7,16 +7,20 @@ from msgspec import Meta
 
 from c2t.settings import option
 
-Count = Annotated[int, Meta(ge=0, le=1000)]
-
 
 @dataclass(frozen=True)
 class AlignmentSettings:
     """What the grammar holds, and the stages of its EM."""
 
-    word_iterations: Count = option(5, "EM iterations in which each word draws its own record and field.")
-    field_iterations: Count = option(5, "Further iterations with segments of several words and the field chain.")
-    record_iterations: Count = option(5, "Further iterations with the chain of record types too.")
+    word_iterations: Annotated[int, Meta(ge=0, le=1000)] = option(
+        5, "EM iterations in which each word draws its own record and field."
+    )
+    field_iterations: Annotated[int, Meta(ge=0, le=1000)] = option(
+        5, "Further iterations with segments of several words and the field chain."
+    )
+    record_iterations: Annotated[int, Meta(ge=0, le=1000)] = option(
+        5, "Further iterations with the chain of record types too."
+    )
     smoothing: Annotated[float, Meta(ge=0, le=100)] = option(0.01, "What the M-step adds to every count.")
     variational: bool = option(False, "Use the variational M-step, which favours sparse distributions.")
     word_bigrams: bool = option(False, "In training, weigh a field's words by a bigram model of that field too.")

@@ -27,7 +27,7 @@ class LanguageModel:
         self.index = {word: i for i, word in enumerate(words) if i not in (BEGIN, END)}
 
     @classmethod
-    def train(cls, sentences: Iterable[Sequence[str]], order: int = 3) -> Self:
+    def train(cls, sentences: Iterable[Iterable[str]], order: int = 3) -> Self:
         """The Kneser-Ney model of some token sequences."""
         if not 1 <= order <= MAX_ORDER:
             raise C2TError(f"the order of a language model must be from 1 to {MAX_ORDER}, not {order}")
@@ -46,9 +46,8 @@ class LanguageModel:
         return np.array([self.index.get(token, UNKNOWN) for token in tokens], np.int32)
 
     def nearest_id(self, token: str) -> int:
-        """The id of a token, if need be without its case or glue, which a user's own model will lack."""
-        spellings = (token, token.lower(), token.strip(GLUE), key(token))
-        return next((self.index[spelling] for spelling in spellings if spelling in self.index), UNKNOWN)
+        """The id of a token, in the nearest of its `spellings` that the model has."""
+        return next((self.index[spelling] for spelling in spellings(token) if spelling in self.index), UNKNOWN)
 
     def log_probabilities(self, tokens: Iterable[str], whole: bool = True) -> np.ndarray:
         """ln p of each token. A whole text follows `<s>`, and has one more entry for `</s>`."""
@@ -67,3 +66,8 @@ class LanguageModel:
     @classmethod
     def restore(cls, state: State) -> Self:
         return cls(state.data["words"], Ngrams(**state.arrays))
+
+
+def spellings(token: str) -> tuple[str, ...]:
+    """A token, and then without its case or glue, which a user's own model will lack."""
+    return token, token.lower(), token.strip(GLUE), key(token)

@@ -1,0 +1,126 @@
+"""The leaves of the forest: the words that each value can write."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from c2t.facts.numbers import numeral
+from c2t.tokens import ends_sentence, key
+from grammars.alignment.emission import rounded
+from grammars.alignment.encoding import NO_COLUMN, Encoder, is_pause
+from grammars.alignment.inventory import UNSEEN, spelling
+from grammars.alignment.model import AlignmentGrammar
+from grammars.alignment.parameters import EXACT, GENERIC, NOISE_UP, OWN
+from grammars.dmv.model import DependencyModel
+from grammars.lm.model import LanguageModel
+
+NUMBER = "<num>"
+PLAIN, PAUSE, FULL_STOP, COPY, GROUPS = range(5)
+"""A value's leaves come in groups. The first three are alternatives; the last is a string's tokens, in order."""
+NO_TAG = -1
+_PUNCTUATION_LEAVES = 3
+_DIGITS = re.compile(r"\d+(?:\.\d+)?")
+
+LEAF = np.dtype(
+    [
+        ("log_p", np.float64),
+        ("token", np.int32),  # in the list that comes with the leaves
+        ("word", np.int32),  # the LM's id
+        ("tag", np.int32),  # the DMV's
+        ("detail", np.int32),  # see `detail`
+    ]
+)
+
+
+class Leaves(NamedTuple):
+    """Group g of value v is `leaves[first[v * GROUPS + g] : first[v * GROUPS + g + 1]]`."""
+
+    first: np.ndarray
+    leaves: np.ndarray  # of LEAF
+
+
+class _Choice(NamedTuple):
+    token: str
+    p: float
+
+
+def for_lm(token: str) -> str:
+    """A token as the language model sees it."""
+    return token if numeral(key(token)) is None else NUMBER
+
+
+def detail(column: int, value: float, written: float) -> int:
+    """What wrote a word: a word distribution, or below NO_COLUMN the first method that yields a number."""
+    if math.isnan(value) or math.isnan(written):
+        return column
+    return NO_COLUMN - 1 - next((method for method in range(NOISE_UP) if rounded(value, method) == written), NOISE_UP)
+
+
+class Wording:
+    """Lists the leaves of values. No leaf is a number that its value does not hold or round to."""
+
+    def __init__(self, grammar: AlignmentGrammar, lm: LanguageModel, dmv: DependencyModel | None, most: int) -> None:
+        self._grammar, self._lm, self._dmv, self._most = grammar, lm, dmv, most
+        words = grammar.inventory.words
+        self._numbers = np.array([numeral(key(word)) for word in words], np.float64)
+        self._groups = np.array([FULL_STOP if ends_sentence(w) else PAUSE if is_pause(w) else PLAIN for w in words])
+        self._groups[UNSEEN] = GROUPS
+        self._choices: Callable[..., list[list[_Choice]]] = lru_cache(1 << 14)(self._list_choices)
+
+    def lm_id(self, token: str) -> int:
+        """A user's own model may know the numbers themselves, and not their class."""
+        return self._lm.nearest_id(for_lm(token) if NUMBER in self._lm.index else token)
+
+    def leaves(self, encoder: Encoder) -> tuple[Leaves, list[str]]:
+        """The leaves of all the values that an encoder has met, and the tokens that they refer to."""
+        tokens: dict[str, int] = defaultdict(count().__next__)
+        sizes, rows = [0], []
+        described = zip(
+            encoder.fields, encoder.columns, encoder.numbers, encoder.spellings, encoder.copies, strict=True
+        )
+        for field, column, number, text, copy in described:
+            own = self._grammar.parameters.sources[field, OWN]
+            choices = self._choices(field, column, text, not math.isnan(number))
+            for group in (*choices, [_Choice(token, own) for token in copy]):
+                sizes.append(len(group))
+                for token, p in group:
+                    written = math.nan if math.isnan(number) or for_lm(token) != NUMBER else float(token)
+                    rows.append((math.log(p), tokens[token], 0, NO_TAG, detail(column, number, written)))
+        leaves = np.array(rows, LEAF)
+        leaves["word"] = np.array([self.lm_id(token) for token in tokens], np.int32)[leaves["token"]]
+        if self._dmv:
+            leaves["tag"] = self._dmv.tag(tokens)[leaves["token"]]
+        return Leaves(np.cumsum(sizes), leaves), list(tokens)
+
+    def _list_choices(self, field: int, column: int, text: str, is_number: bool) -> list[list[_Choice]]:
+        p, inventory = self._grammar.parameters, self._grammar.inventory
+        probabilities = p.sources[field, GENERIC] * p.generic
+        allowed = np.isnan(self._numbers)
+        if column != NO_COLUMN:
+            probabilities = probabilities + p.sources[field, OWN] * p.words[:, column]
+            allowed |= np.isin(self._numbers, [float(digits) for digits in _DIGITS.findall(text)])
+        elif len(known := [c for (f, _), c in inventory.value_ids.items() if f == field]) > 2:
+            # A new category value is copied, among the words that the field's other values have in common.
+            probabilities = probabilities + p.sources[field, OWN] * np.median(p.words[:, known], axis=1)
+        choices = []
+        for group, most in ((PLAIN, self._most), (PAUSE, _PUNCTUATION_LEAVES), (FULL_STOP, _PUNCTUATION_LEAVES)):
+            words = np.flatnonzero(allowed & (self._groups == group) & (probabilities > 0))
+            best = words[np.argsort(-probabilities[words], kind="stable")[:most]].tolist()
+            choices.append([_Choice(inventory.words[word], probabilities[word]) for word in best])
+        if is_number:
+            choices[PLAIN] += self._numerals(field, float(text))
+        return choices
+
+    def _numerals(self, field: int, number: float) -> Iterable[_Choice]:
+        """Where a training text would miss the number by some noise, the number itself is written."""
+        p = self._grammar.parameters
+        shares: dict[float, float] = defaultdict(float)
+        for method, share in enumerate(p.methods[field]):
+            shares[rounded(number, method if method < NOISE_UP else EXACT)] += p.sources[field, OWN] * share
+        return (_Choice(spelling(written), share) for written, share in shares.items())

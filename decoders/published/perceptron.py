@@ -1,0 +1,75 @@
+"""The averaged structured perceptron (Collins 2002) over the forest, with the Viterbi alignment as its oracle."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from c2t.progress import log, progress
+from c2t.records import Example
+from decoders.published import features
+from decoders.published.features import CONTEXT, NO_WORD, WORD, Weights
+from decoders.published.leaves import detail
+from decoders.published.search import Found, Search
+from decoders.published.writer import Writer
+from grammars.alignment.chart import Corpus
+from grammars.alignment.model import NO_SLOT, best_steps
+from grammars.lm.tables import BEGIN, END
+
+LEVELS = {"align": features.ALIGN, "lex": features.LEX, "str": features.STR}
+
+
+def train(writer: Writer, examples: Sequence[Example], texts: Sequence[Sequence[str]]) -> Weights:
+    """After each text, α += Φ(oracle) − Φ(best derivation of the text's length). Returns the average of α."""
+    settings, first_field = writer.settings, writer.grammar.inventory.first_field
+    stride = -(-len(texts) // settings.rerank_texts)
+    examples, texts = examples[::stride], texts[::stride]
+    weights = Weights(np.zeros(features.SIZE), LEVELS[settings.rerank_features])
+    timed = weights._replace(values=np.zeros(features.SIZE))  # each update times the number of steps before it
+    scorer, search = replace(writer, weights=weights).scorer, writer.search(examples)
+    oracles = list(_oracles(writer, search, texts))
+    steps = 0
+    with progress("reranker", settings.rerank_epochs * len(oracles)) as advance:
+        for epoch in range(1, settings.rerank_epochs + 1):
+            right = 0
+            for index, oracle in oracles:
+                for found in search.best(scorer, index, writer.markov(search.types(index)), len(oracle)):
+                    predicted = derivation(search, found)
+                    right += np.array_equal(predicted["word"], oracle["word"])
+                    for words, step in ((oracle, settings.rerank_step), (predicted, -settings.rerank_step)):
+                        features.visit(weights, step, first_field, words, padded(words))
+                        features.visit(timed, step * steps, first_field, words, padded(words))
+                steps += 1
+                advance(1)
+            log.info(
+                "reranker epoch %d of %d: %d of %d texts exact", epoch, settings.rerank_epochs, right, len(oracles)
+            )
+    return weights._replace(values=weights.values - timed.values / max(steps, 1))
+
+
+def derivation(search: Search, found: Found) -> np.ndarray:
+    """What the features see of a derivation that the search found."""
+    words, leaves = np.empty(len(found.steps), WORD), search.leaves.leaves[found.steps["leaf"]]
+    words["word"], words["detail"], words["opens"] = leaves["word"], leaves["detail"], found.steps["opens"]
+    words["field"] = search.values.field[search.inputs.slots[found.steps["slot"]]]
+    return words
+
+
+def padded(words: np.ndarray) -> np.ndarray:
+    """A derivation's words as `features.visit` takes them."""
+    return np.array([*[NO_WORD] * (CONTEXT - 1), BEGIN, *words["word"].tolist(), END], np.int32)
+
+
+def _oracles(writer: Writer, search: Search, texts: Sequence[Sequence[str]]) -> Iterator[tuple[int, np.ndarray]]:
+    """The base model's best derivation of each text that has one, with the text's number."""
+    encoded, values = search.encoder.texts(texts), search.values
+    corpus = Corpus(writer.grammar.inventory.first_field, values, search.inputs, encoded)
+    steps = best_steps(writer.grammar.parameters, corpus)
+    held = search.inputs.slots[steps["slot"]]
+    words = np.empty(len(steps), WORD)
+    words["word"] = [writer.wording.lm_id(token) for text in texts for token in text]
+    words["detail"] = list(map(detail, values.column[held], values.number[held], encoded.numbers))
+    words["field"], words["opens"] = values.field[held], steps["opens"]
+    for index, start in enumerate(encoded.first_token[:-1]):
+        if steps["slot"][start] != NO_SLOT:
+            yield index, words[start : encoded.first_token[index + 1]]

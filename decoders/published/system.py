@@ -1,0 +1,143 @@
+"""The published generator as a system: its training, its state, and its alignments."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from c2t.generation import Generation, trace
+from c2t.progress import log
+from c2t.records import Example
+from c2t.systems import Request, State, Stored, Training
+from c2t.tokens import ends_sentence
+from decoders.planned.planner import Planner
+from decoders.published import features, perceptron
+from decoders.published.features import Weights
+from decoders.published.leaves import for_lm
+from decoders.published.settings import PublishedSettings
+from decoders.published.writer import Writer
+from grammars.alignment.encoding import Encoder
+from grammars.alignment.model import AlignmentGrammar, references
+from grammars.dmv.model import DependencyModel
+from grammars.length import LengthModel
+from grammars.lm.arpa import read_arpa
+from grammars.lm.external import KenLM, is_binary
+from grammars.lm.model import LanguageModel
+
+_DMV_WEIGHTS = (0.05, 0.1, 0.2, 0.4)
+_LENGTH_TEXTS = 6000
+_TUNING_TEXTS = 500
+
+
+class PublishedGenerator:
+    """Konstas and Lapata's generator."""
+
+    Settings: ClassVar[type] = PublishedSettings
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {"paper": {}}
+
+    def __init__(self, writer: Writer) -> None:
+        self.writer = writer
+
+    @classmethod
+    def train(cls, training: Training, settings: PublishedSettings) -> Self:
+        """Run EM, and learn the length, the language model and whichever options the settings ask for."""
+        examples, texts = references(training.examples, training.tokeniser)
+        writer = _base(training, examples, texts, settings)
+        if settings.dmv:
+            dmv = DependencyModel.learn(training.examples, training.tokeniser)
+            weight = _tune_dmv(training, writer, dmv) if settings.dmv_weight is None else settings.dmv_weight
+            writer = replace(writer, dmv=dmv, dmv_weight=weight)
+        if settings.rerank:
+            writer = replace(writer, weights=perceptron.train(writer, examples, texts))
+        return cls(writer)
+
+    def generate(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:
+        """For each example, up to `request.n_best` texts of its predicted length."""
+        return self.writer.write(examples, request.n_best)
+
+    def align(self, examples: Sequence[Example]) -> list[Generation]:
+        """The Viterbi alignment of each example's first reference."""
+        grammar = self.writer.grammar
+        texts = [grammar.tokeniser.split(example.text[0]) for example in examples]
+        aligned = zip(examples, texts, grammar.spans(examples, texts), strict=True)
+        return [trace(x.id, tokens, spans, grammar.tokeniser, x.text[0]) for x, tokens, spans in aligned]
+
+    def state(self) -> State:
+        """The models as plain data."""
+        w = self.writer
+        models = {
+            "grammar": w.grammar,
+            "length": w.length,
+            "lm": w.lm,
+            "kenlm": w.kenlm,
+            "dmv": w.dmv,
+            "plans": w.planner,
+        }
+        places = np.flatnonzero(w.weights.values)
+        search = State(
+            {"full_stops": w.full_stops, "dmv_weight": w.dmv_weight, "features": w.weights.level},
+            {"places": places, "weights": w.weights.values[places]},
+        )
+        return State.of(search=search, **{name: model.state() for name, model in models.items() if model})
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        """The inverse of `state`."""
+        state, settings, schema, tokeniser = stored
+        search = state.part("search")
+        values = np.zeros(features.SIZE if search.data["features"] else 1)
+        values[search.arrays["places"]] = search.arrays["weights"]
+        writer = Writer(
+            settings,
+            AlignmentGrammar.restore(state.part("grammar"), schema, tokeniser),
+            LengthModel.restore(state.part("length")),
+            LanguageModel.restore(state.part("lm")),
+            search.data["full_stops"],
+            KenLM.restore(state.part("kenlm")) if "kenlm" in state.data else None,
+            DependencyModel.restore(state.part("dmv"), tokeniser) if "dmv" in state.data else None,
+            search.data["dmv_weight"],
+            Planner.restore(state.part("plans"), settings, tokeniser) if "plans" in state.data else None,
+            Weights(values, search.data["features"]),
+        )
+        return cls(writer)
+
+
+def _base(
+    training: Training, examples: Sequence[Example], texts: Sequence[Sequence[str]], settings: PublishedSettings
+) -> Writer:
+    """The generative model of these tokenised texts, each beside the example that it describes."""
+    tokeniser = training.tokeniser
+    kenlm = KenLM(Path(settings.lm)) if settings.lm and is_binary(Path(settings.lm)) else None
+    own_lm = read_arpa(Path(settings.lm)) if settings.lm and not kenlm else None
+    grammar = AlignmentGrammar.fit(examples, texts, training.schema, tokeniser, settings)
+    classes = {word: for_lm(word) for word in grammar.inventory.words}
+    lm = own_lm or LanguageModel.train((map(classes.__getitem__, text) for text in texts), settings.lm_order)
+    stride, encoder = len(texts) // _LENGTH_TEXTS + 1, Encoder(grammar.inventory, tokeniser)
+    inputs, lengths = encoder.inputs(examples[::stride]), np.array([len(text) for text in texts[::stride]])
+    length = LengthModel.fit(grammar.inventory, encoder.values(), inputs, lengths)
+    writer = Writer(settings, grammar, length, lm, 2 * sum(ends_sentence(t[-1]) for t in texts) > len(texts), kenlm)
+    if settings.plan == "markov" and not settings.plan_grammar:
+        return writer
+    first = [i for i, example in enumerate(examples) if i == 0 or example is not examples[i - 1]]
+    examples, texts = [examples[i] for i in first], [texts[i] for i in first]
+    return replace(writer, planner=Planner.train(examples, texts, grammar.spans(examples, texts), tokeniser, settings))
+
+
+def _tune_dmv(training: Training, writer: Writer, dmv: DependencyModel) -> float:
+    """The weight with the best BLEU on held-out examples, under a grammar and an LM that have not seen them."""
+    from c2t.evaluation.overlap import Overlap
+
+    fitted, held = training.held_out()
+    if not held:
+        return _DMV_WEIGHTS[0]
+    if not training.dev:
+        writer = _base(training, *references(fitted, training.tokeniser), writer.settings)
+    held = [x for x in held[:_TUNING_TEXTS] if any(r.type in training.schema.types for r in x.records)]
+    overlap, scores = Overlap([example.text for example in held], paper_bleu=False, tokenize=None), {}
+    for weight in _DMV_WEIGHTS:
+        written = replace(writer, dmv=dmv, dmv_weight=weight).write(held, 1)
+        scores[weight] = overlap.tallies([texts[0].text for texts in written])["bleu"].score()
+        log.info("DMV weight %g: held-out BLEU %.1f", weight, scores[weight])
+    return max(scores, key=scores.__getitem__)
