@@ -21,7 +21,7 @@ _QUOTED = 0.9  # a field is a free string if this share of its values stands wor
 
 
 class Schema(Struct, frozen=True, dict=True):
-    """For each record type, its fields in the order first seen, with their kinds."""
+    """For each record type, its fields in the order of the data, with their kinds and what they held."""
 
     types: dict[str, dict[str, Kind]]
     seen: dict[str, dict[str, Seen]] = {}
@@ -30,12 +30,14 @@ class Schema(Struct, frozen=True, dict=True):
     def infer(cls, examples: Sequence[Example]) -> Self:
         """Take declared kinds as they are, and infer the others from the values and the texts."""
         uses = Counter([id(record) for example in examples for record in example.records])  # readers share records
-        columns: dict[str, dict[str, _Column]] = defaultdict(lambda: defaultdict(_Column))
+        columns: dict[str, dict[str, _Column]] = defaultdict(dict)
         declared: dict[str, dict[str, Kind]] = defaultdict(dict)
         for example in examples:
             for record in example.records:
                 if count := uses.pop(id(record), 0):
                     fields = columns[record.type]
+                    if not record.fields.keys() <= fields.keys():
+                        fields = columns[record.type] = _with_new(fields, list(record.fields))
                     for name, value in record.fields.items():
                         limits.check_value(example, name, value)
                         fields[name].add(value, count)
@@ -96,6 +98,7 @@ class Schema(Struct, frozen=True, dict=True):
         if record.type == ROW and fields and seen.keys().isdisjoint(fields):
             expected = ", ".join(seen) or f"records of the types {', '.join(self.types)}"
             raise C2TError(f"{example.where}: none of the row's fields was in the training data, which had {expected}")
+        fields = {name: fields[name] for name in seen if name in fields} | fields  # in the order of training
         return Record(record_type, fields, record.entity, record.kinds)
 
 
@@ -111,6 +114,15 @@ class _Column:
                 self.add(item, count)
         else:
             self.counts[value] += count
+
+
+def _with_new(columns: dict[str, _Column], names: list[str]) -> dict[str, _Column]:
+    """Each new field goes after the one before it in this record, since earlier records may have left it empty."""
+    order = list(columns)
+    for position, name in enumerate(names):
+        if name not in columns:
+            order.insert(order.index(names[position - 1]) + 1 if position else 0, name)
+    return {name: columns.get(name) or _Column() for name in order}
 
 
 def check_example(example: Example) -> None:

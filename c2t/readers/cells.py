@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+import regex
+
 from c2t.records import Scalar, Value
 
 ROW = "row"
@@ -14,8 +16,8 @@ _ERROR = re.compile(r"#(?:DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|#{2,})|[-+
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1b\u00ad\u200b\ufeff]")
 _BRACKETED = re.compile(r"""\[(?:(?:"[^"]*"|'[^']*'|[-\d.]+)(?:, ?|(?=\])))*\]""")
 _BRACKETED_ITEM = re.compile(r""""([^"]*)"|'([^']*)'|([-\d.]+)""")
-_SEPARATOR = re.compile(r"(?<!&amp)[;|]")
-_WEAK_SEPARATOR = re.compile(r",(?!\d)|(?<!\d),|\n")
+_SEPARATOR = regex.compile(r"(?<!&#?\w{2,6});|\|")  # not the end of an HTML entity
+_WEAK_SEPARATOR = regex.compile(r",(?!\d)|(?<!\d),|\n")
 _ITEM_WORDS = 6
 
 
@@ -66,7 +68,7 @@ def maybe_listed(text: str) -> list[str] | None:
     return _items(text, _WEAK_SEPARATOR) if "," in text or "\n" in text else None
 
 
-def _items(text: str, separator: re.Pattern[str]) -> list[str] | None:
+def _items(text: str, separator: regex.Pattern[str]) -> list[str] | None:
     items = [item.strip() for item in separator.split(text)]
     if len(items) < 2 or any(item.count(" ") >= _ITEM_WORDS for item in items):
         return None

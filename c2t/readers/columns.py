@@ -13,7 +13,7 @@ from itertools import chain, islice
 from c2t.errors import C2TError
 from c2t.progress import log
 from c2t.readers import cells
-from c2t.readers.dates import read_date
+from c2t.readers.dates import read_date, serial_date
 from c2t.readers.numbers import Spelt, plain_number, read_number
 from c2t.readers.options import Reading
 from c2t.records import Example, Scalar, Value
@@ -28,10 +28,10 @@ _POINT_CURRENCIES = ("£", "$", "¥", "₹")  # written where a comma parts thou
 def typed(drafts: Iterator[Example], reading: Reading, lookahead: int, semicolons: bool = False) -> Iterator[Example]:
     """Examples whose fields hold values, from ones whose fields hold cells. Semicolons hint at decimal commas."""
     first = list(islice(drafts, lookahead))
-    samples: dict[str, Counter[str]] = defaultdict(Counter)
+    samples: dict[str, Counter[Scalar]] = defaultdict(Counter)
     for record in (record for example in first for record in example.records):
         for name, cell in record.fields.items():
-            if isinstance(cell, str):
+            if not isinstance(cell, list):
                 samples[name][cell] += 1
     conventions = _Conventions(reading, semicolons)
     columns = {name: _Column(name, sample, conventions) for name, sample in samples.items()}
@@ -58,7 +58,8 @@ class _Conventions:
 
 
 class _Column:
-    def __init__(self, name: str, sample: Counter[str], file: _Conventions) -> None:
+    def __init__(self, name: str, given: Counter[Scalar], file: _Conventions) -> None:
+        sample = Counter({cell: count for cell, count in given.items() if isinstance(cell, str)})
         self._name, self._file = name, file
         self._values: dict[str, Value | None] = {}
         texts = [text for text in map(cells.tidy, sample) if not cells.is_blank(text) and not cells.is_error(text)]
@@ -68,7 +69,8 @@ class _Column:
         self._orders = _proved(map(read_date, texts))
         file.marks |= self._marks
         file.orders |= self._orders
-        self._numeric = sum(count for cell, count in sample.items() if read_number(cell)) > sample.total() / 2
+        self._numeric = sum(count for cell, count in sample.items() if not read_number(cell)) < given.total() / 2
+        self._dated = sum(count for cell, count in sample.items() if read_date(cell)) > given.total() / 2
         self._unit = ""
         # A lone "N" may be north.
         self._truths = all(cells.truth(text) is not None for text in texts) and {*map(str.lower, texts)} != {"n"}
@@ -103,7 +105,7 @@ class _Column:
             return cell
         if not isinstance(cell, str):
             number = plain_number(cell) if isinstance(cell, float) else cell
-            return str(number) if self._codes else number
+            return str(number) if self._codes else (self._dated and serial_date(number)) or number
         if cells.is_blank(cell):
             return None
         if cells.is_error(cell):
@@ -112,11 +114,13 @@ class _Column:
         if self._truths and (truth := cells.truth(cell)) is not None:
             return truth
         if not self._codes and (spelt := read_number(cell)):
-            return self._number(cell, spelt, where)
+            number = self._number(cell, spelt, where)
+            return (self._dated and serial_date(number)) or number
         if dates := read_date(cell):
             return self._date(cell, dates, where)
-        if self._numeric and not self._codes:
-            self._warn(where, "word", f"holds numbers, but this cell is {cell[:40]!r}; it is kept as words")
+        if self._dated or (self._numeric and not self._codes):
+            held = "dates" if self._dated else "numbers"
+            self._warn(where, "word", f"holds {held}, but this cell is {cell[:40]!r}; it is kept as words")
         return cell
 
     def _number(self, cell: str, spelt: Spelt, where: str) -> int | float:

@@ -1,7 +1,7 @@
 """Dates as people type them into cells. The names of months are read in English only."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:length]: i for i, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)}
@@ -35,11 +35,16 @@ def read_date(text: str) -> dict[str, str]:
         return {}
     if match := _EITHER_ORDER.fullmatch(text):
         orders = {"dmy": _iso(match, "day", "month"), "mdy": _iso(match, "month", "day")}
-        return {order: date for order, date in orders.items() if date}
+        return {order: day for order, day in orders.items() if day}
     for form in _CERTAIN:
-        if (match := form.fullmatch(text)) and (date := _iso(match, "day", "month")):
-            return {"dmy": date, "mdy": date}
+        if (match := form.fullmatch(text)) and (day := _iso(match, "day", "month")):
+            return {"dmy": day, "mdy": day}
     return {}
+
+
+def serial_date(number: float) -> str | None:
+    """The day, from 1927 to 2119, that a spreadsheet shows as a number when its cell has lost its format."""
+    return (date(1899, 12, 30) + timedelta(number)).isoformat() if 10_000 <= number < 80_000 else None
 
 
 def _iso(match: re.Match[str], day: str, month: str) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from c2t.errors import suggestion
+from c2t.errors import C2TError, suggestion
 from c2t.readers import columns, native, plain, rotowire
 from c2t.readers.options import Reading
 from c2t.readers.source import Source
@@ -32,7 +32,7 @@ def read(source: Source, reading: Reading) -> Iterator[Example]:
     try:
         keys = _members(first[1]).keys()
     except _FAULTS as error:
-        raise source.error(first[0], _cause(error)) from None
+        raise _fault(source, *first, error) from None
     items = chain([first], items)
     if keys >= rotowire.KEYS:
         yield from _examples(source, items, "rotowire", reading)
@@ -55,7 +55,7 @@ def _examples(source: Source, items: Iterator[Item], form: str, reading: Reading
             else:
                 yield plain.draft(source, number, _object(data), str(index), reading)
         except _FAULTS as error:
-            raise source.error(number, _cause(error)) from None
+            raise _fault(source, number, data, error) from None
 
 
 def _items(source: Source) -> Iterator[Item]:
@@ -74,8 +74,7 @@ def _document(source: Source) -> Iterator[Item]:
     try:
         items = _array(data) if data.lstrip()[:1] == b"[" else _wrapped(data) or [msgspec.json.decode(data, type=Raw)]
     except _FAULTS as error:
-        byte = re.search(r"\(byte (\d+)\)", str(error))
-        raise source.error(number + data.count(b"\n", 0, int(byte[1]) if byte else None), _cause(error)) from None
+        raise _fault(source, number, data, error) from None
     counted = searched = 0
     for item in items:
         start = data.find(item, searched)
@@ -93,7 +92,16 @@ def _wrapped(data: bytes) -> list[Raw] | None:
         return None
 
 
-def _cause(error: Exception) -> str:
+def _fault(source: Source, number: int, json: str | bytes | Raw, error: Exception) -> C2TError:
+    """The error for some JSON that starts on a line, with the words at which it breaks."""
     if isinstance(error, RecursionError):
-        return "the JSON is nested too deeply"
-    return str(error).replace("`$.", "`").replace("Input data was truncated", "the JSON is cut short")
+        return source.error(number, "the JSON is nested too deeply")
+    data = json.encode() if isinstance(json, str) else bytes(json)
+    cause = str(error).replace("`$.", "`")
+    if "truncated" in cause:
+        return source.error(number + data.rstrip().count(b"\n"), "the JSON is cut short")
+    if byte := re.search(r" \(byte (\d+)\)", cause):
+        at = int(byte[1])
+        near = " ".join(data[max(at - 20, 0) : at + 20].decode(errors="ignore").split())
+        return source.error(number + data.count(b"\n", 0, at), f"{cause[: byte.start()]}, near {near!r}")
+    return source.error(number, cause)

@@ -147,13 +147,21 @@ def _chosen(source: Source, sheets: list[Any], name: str | None) -> Any:
     titles = {column_name(sheet.title): sheet for sheet in sheets}
     if name is None:
         visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-        if len(visible) > 1:
-            source.note(1, f"reading the sheet {visible[0].title!r}; --sheet picks another")
-        return visible[0]
+        if len(visible) == 1:
+            return visible[0]
+        sheet = next(filter(_is_table, visible), visible[0])
+        source.note(1, f"reading the sheet {sheet.title!r}; --sheet picks another")
+        return sheet
     if column_name(name) not in titles:
         listing = ", ".join(sheet.title for sheet in sheets)
         raise C2TError(f"{source.name} has no sheet {name!r}{suggestion(name, titles)}; it has {listing}")
     return titles[column_name(name)]
+
+
+def _is_table(sheet: Any) -> bool:
+    """A cover or a page of notes is not."""
+    rows = islice(sheet.iter_rows(values_only=True), _SAMPLE)
+    return sum(len(row) - row.count(None) > 1 for row in rows) > 1
 
 
 def _shown(cell: Any) -> Scalar:
