@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from c2t.evaluation import Score
 
-WIDTH, HEIGHT = 460, 270
-LEFT, RIGHT, TOP, BOTTOM = 42, 444, 12, 232
+WIDTH, HEIGHT = 400, 270
+LEFT, RIGHT, TOP, BOTTOM = 42, 382, 12, 232
 _LETTER, _LINE = 7.0, 14  # the room that a label takes
 _LONGEST_LABEL = 24
 _TICKS = 5

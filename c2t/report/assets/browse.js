@@ -132,7 +132,7 @@ function step(by) {
 
 byId("search").oninput = byId("sort").onchange = () => arrange();
 byId("search").onfocus = loadSearchable;
-byId("search").onkeydown = ({ key }) => key === "Enter" && byId("name").focus();
+byId("search").addEventListener("keydown", ({ key }) => key === "Enter" && byId("name").focus());
 byId("switches").onchange = () => arrange(view.order[view.at]);
 byId("previous").onclick = () => step(-1);
 byId("next").onclick = () => step(1);

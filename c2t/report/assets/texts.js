@@ -14,20 +14,30 @@ function badge(fault, count) {
   return count > 0 && make(`span.badge.${fault}`, { role: "img", title: label, "aria-label": label }, `${sign} ${count}`);
 }
 
-/** The ranges at which the search terms stand, counted like spans: in code points. */
-function hits(text, terms) {
-  return terms.flatMap((term) =>
-    [...text.matchAll(new RegExp(term.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "giu"))].map((match) => {
-      const start = [...text.slice(0, match.index)].length;
-      return [start, start + [...match[0]].length];
-    }),
-  );
+function literal(words) {
+  return words.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+}
+
+/** Where a pattern matches, in any letter case, counted like spans: in code points. */
+function ranges(text, pattern) {
+  return [...text.matchAll(new RegExp(pattern, "giu"))].map((match) => {
+    const start = [...text.slice(0, match.index)].length;
+    return [start, start + [...match[0]].length];
+  });
+}
+
+/** A text that comes with no spans is still linked to the records whose entities it spells out. */
+function names(text, cells) {
+  const whole = (name) => `(?<![\\p{L}\\p{N}])${literal(name)}(?![\\p{L}\\p{N}])`;
+  const named = [...cells.rows.values()].filter((row) => row.entity);
+  return named.flatMap((row) => ranges(text, whole(row.entity)).map((range) => [...range, row.record, index.entity, []]));
 }
 
 /** Cut a text wherever a mark starts or ends, so that marks may overlap. */
-function textView({ text, spans, claims, repeats }, cells, terms) {
+function textView({ text, spans: traced, claims, repeats }, cells, terms) {
   const characters = [...text];
-  const found = hits(text, terms);
+  const spans = traced.length ? traced : names(text, cells);
+  const found = terms.flatMap((term) => ranges(text, literal(term)));
   const edges = [spans, claims, repeats, found].flat().flatMap(([start, end]) => [start, end]);
   const cuts = [...new Set([0, characters.length, ...edges])].sort((a, b) => a - b);
   const pieces = cuts.slice(1).map((end, i) => {
