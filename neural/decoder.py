@@ -77,6 +77,8 @@ class TextDecoder(nn.Module):
         self.combine = nn.Linear(2 * width, width, bias=False)
         self.vocabulary = None if fast else nn.Linear(width, words, bias=False)  # the fast form reuses the embeddings
         self.bias = nn.Parameter(torch.zeros(words))
+        self.norm = nn.LayerNorm(width) if fast else nn.Identity()
+        self.finish = nn.Sequential(nn.GELU(), nn.Linear(width, width)) if fast else nn.Tanh()
         self.gate = nn.Linear(width, 1)
         self.form = nn.Linear(2 * width, forms)
         self.dropout = Dropout(settings.dropout, shared=fast)
@@ -90,7 +92,8 @@ class TextDecoder(nn.Module):
     def forward(self, memory: Memory, inputs: Inputs, start: Recurrent) -> Attended:
         """Along whole texts."""
         if self.fast:
-            states = self.lstm(self._embed(memory, inputs), (_by_layer(start.h), _by_layer(start.c)))[0]
+            embedded = self._embed(memory, inputs)
+            states = self.norm(self.lstm(embedded, (_by_layer(start.h), _by_layer(start.c)))[0] * 2 + embedded)
             return self._attend(memory, states, states, inputs.cursors)
         steps, state = [], start
         for t in range(inputs.words.shape[1]):
@@ -106,8 +109,9 @@ class TextDecoder(nn.Module):
         if not self.fast:
             embedded = torch.cat([embedded, state.fed], 2)
         h, c = lstm_step(self.lstm, embedded, state.h, state.c)
-        guide = h[:, :, -1] if self.fast else state.c[:, :, -1]  # the paper's D_i is the memory cell of the step before
-        attended = self._attend(memory, h[:, :, -1], guide, inputs.cursors)
+        states = self.norm(h[:, :, -1] * 2 + embedded) if self.fast else h[:, :, -1]
+        guide = states if self.fast else state.c[:, :, -1]  # the paper's D_i is the memory cell of the step before
+        attended = self._attend(memory, states, guide, inputs.cursors)
         return attended, Recurrent(h, c, attended.output)
 
     def choices(self, attended: Attended) -> Choices:
@@ -135,7 +139,7 @@ class TextDecoder(nn.Module):
         return self.dropout(embedded)
 
     def _attend(self, memory: Memory, states: Tensor, guide: Tensor, cursors: Tensor) -> Attended:
-        scores = (self.query(states) @ memory.records.mT).float()
+        scores = (self.query(states) @ memory.records.mT).float() * (states.shape[2] ** -0.5 if self.fast else 1)
         dynamic, tau = scores[..., :0], None
         if self.planner and self.dynamic_on:
             dynamic = self.planner(guide, memory.records, cursors)
@@ -149,9 +153,10 @@ class TextDecoder(nn.Module):
         context = (beta if tau is None else beta * tau) @ memory.records
         if self.aside:
             query, share = self.aside(states).tensor_split([states.shape[2]], 2)
-            other = torch.baddbmm(memory.aside_hidden, query, memory.aside.mT).softmax(2) @ memory.aside
+            other = torch.baddbmm(memory.aside_hidden, query, memory.aside.mT, alpha=query.shape[2] ** -0.5).softmax(2) @ memory.aside
             context = context + share.sigmoid() * (other - context)
-        output = self.combine(torch.cat([states, context], 2)).tanh()
+        output = self.finish(self.combine(torch.cat([states, context], 2)))
+        output = output + states if self.fast else output
         return Attended(states, self.dropout(output), scores, dynamic)
 
 

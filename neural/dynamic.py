@@ -26,7 +26,7 @@ class DynamicPlanner(nn.Module):
         query, by_distance = self.interaction(states).tensor_split([states.shape[2]], 2)
         distances = torch.arange(records.shape[1], device=states.device) - cursors[..., None]
         near = by_distance.gather(2, distances.clamp_(-_BEHIND, _AHEAD) + _BEHIND)
-        return (torch.baddbmm(logits, query, records.mT) + near).float()
+        return (torch.baddbmm(logits, query, records.mT, alpha=query.shape[2] ** -0.5) + near).float()
 
 
 def log_tau(logits: Tensor, hidden: Tensor) -> Tensor:
