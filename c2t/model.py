@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from c2t import folder
 from c2t.errors import C2TError, suggestion
 from c2t.folder import Description
 from c2t.generation import Generation
+from c2t.readers.cells import ROW
+from c2t.readers.options import Reading
 from c2t.records import Example
 from c2t.remote import placed
 from c2t.style import Style, variety
@@ -103,6 +106,11 @@ class Model:
         """Examples in the spelling of a system's schema; see `Schema.conform`."""
         schema = self.part(system).description.schema
         return [schema.conform(example, self._warned) for example in examples]
+
+    def reading(self, given: Reading) -> Reading:
+        """How to read this model's inputs: a column that was a field in training is one now, even "summary"."""
+        rows = (description.schema.types.get(ROW, {}) for description in self.descriptions.values())
+        return replace(given, fields=frozenset().union(*rows))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Add this model's systems to a folder, beside those of other names that it already holds."""

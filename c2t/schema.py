@@ -71,6 +71,18 @@ class Schema(Struct, frozen=True, dict=True):
                 log.warning("%s: %s", example.where, message)
         return structs.replace(example, records=records, plan=plan)
 
+    def unified(self, examples: list[Example]) -> list[Example]:
+        """The same list, unless its files spell a field in several ways; then with the first spelling throughout."""
+        usual = {t: {folded(name): name for name in reversed(names)} for t, names in self.types.items()}
+        if all(len(usual[t]) == len(names) for t, names in self.types.items()):
+            return examples
+
+        def respelt(record: Record) -> Record:
+            fields = {usual[record.type][folded(name)]: value for name, value in record.fields.items()}
+            return structs.replace(record, fields=fields) if len(fields) == len(record.fields) else record
+
+        return [structs.replace(example, records=list(map(respelt, example.records))) for example in examples]
+
     def unknown(self, records: Sequence[Record]) -> Iterator[str]:
         """A message for each record type and field that the training data did not have."""
         for record in records:
@@ -121,7 +133,9 @@ def _with_new(columns: dict[str, _Column], names: list[str]) -> dict[str, _Colum
     order = list(columns)
     for position, name in enumerate(names):
         if name not in columns:
-            order.insert(order.index(names[position - 1]) + 1 if position else 0, name)
+            twins = [other for other in order if folded(other) == folded(name)]  # the first spelling stays first
+            before = [*twins, *names[:position][-1:]]
+            order.insert(max(map(order.index, before), default=-1) + 1, name)
     return {name: columns.get(name) or _Column() for name in order}
 
 

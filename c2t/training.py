@@ -50,8 +50,10 @@ def train(
     chosen: Any = build(cls.Settings, {**presets[preset or "default"], **(settings or {})})
     usable = with_texts(list(examples))
     if not usable:
-        raise C2TError("there is nothing to learn from: no example has a text")
+        raise C2TError("there is nothing to learn from: no example has a text; in a table, --text-column names them")
     schema = Schema.infer(usable)
+    if (unified := schema.unified(usable)) is not usable:
+        usable, schema = unified, Schema.infer(unified)
     tokeniser = Tokeniser.learn([text for example in usable for text in example.text])
     warned: set[str] = set()
     held = [schema.conform(example, warned) for example in with_texts(list(dev))]

@@ -43,7 +43,7 @@ def compare(
     loaded = load(model) if model else None
     taken = [*(loaded.generators if loaded else ()), *(path.stem for path in paths)]
     comparison = report.compare(
-        readers.stream(file, reading),
+        readers.stream(file, loaded.reading(reading) if loaded else reading),
         loaded,
         [name.strip() for listed in systems or () for name in listed.split(",") if name.strip()],
         {p.stem if taken.count(p.stem) == 1 else str(p): read_outputs(p, reading.encoding) for p in paths},

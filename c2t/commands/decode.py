@@ -52,6 +52,7 @@ def decode(
     given = Plans(str(plans)) if plans else None
     loaded = load(model)
     loaded.part(system)
+    reading = loaded.reading(reading)
 
     def decoded() -> Iterator[tuple["Example", list["Generation"]]]:
         for batch in batches(file, reading):
@@ -80,7 +81,7 @@ def align(file: Input, model: ModelFolder, system: SystemName = None, *, reading
     from c2t.readers.batches import batches
 
     loaded = load(model)
-    for batch in batches(file, reading):
+    for batch in batches(file, loaded.reading(reading)):
         for generation in loaded.align(batch, system):
             print(_json(generation))
         sys.stdout.flush()

@@ -21,8 +21,8 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread t
 
 
 def reads(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command one option for each field of `Reading`, and pass them to it as its `reading` parameter."""
-    fields = dataclasses.fields(Reading)
+    """Give a command one option for each option of `Reading`, and pass them to it as its `reading` parameter."""
+    fields = [field for field in dataclasses.fields(Reading) if field.metadata]
     signature = inspect.signature(command)
     added = [
         inspect.Parameter(

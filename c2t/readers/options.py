@@ -18,3 +18,4 @@ class Reading:
     decimal: Literal["point", "comma"] | None = option(None, "The decimal mark, where the numbers leave it open.")
     date_order: Literal["dmy", "mdy"] | None = option(None, "Day or month first, where the dates leave it open.")
     encoding: str = option("utf-8", "The encoding of the input files.")
+    fields: frozenset[str] = frozenset()  # columns that a model knows as fields, whatever their names suggest

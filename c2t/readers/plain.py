@@ -4,6 +4,7 @@ An object is a row, and an object inside it adds fields such as `address.city`. 
 its own, whose type is the list's key.
 """
 
+from dataclasses import replace
 from typing import Any
 
 from c2t.readers import cells, limits, roles
@@ -16,7 +17,7 @@ from c2t.records import Example, Record
 def draft(source: Source, line: int, item: dict[str, Any], default_id: str, reading: Reading) -> Example:
     """The example in an object; its fields still hold cells."""
     members = _members(item)
-    found = roles.find(source, line, members, Reading(reading.text_column, reading.group_by))
+    found = roles.find(source, line, members, replace(reading, type_column=None, entity_column=None))
     given = (found.texts and members[found.texts[0]]) or []
     texts = given if isinstance(given, list) else [given]
     if not all(isinstance(text, str) for text in texts):

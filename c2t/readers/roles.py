@@ -42,12 +42,12 @@ def find(source: Source, line: int, names: Collection[str], reading: Reading, me
 
     def column(given: str | None, flag: str, *usual: str) -> str | None:
         if given is None:
-            return next((name for name in usual if name in names), None)
+            return next((name for name in usual if name in names and name not in reading.fields), None)
         if (name := column_name(given)) not in names:
             raise source.error(line, f"{flag}: there is no column {given!r}{suggestion(name, names)}")
         return name
 
-    usual_texts = (*meanings.TEXT_COLUMNS, *_TEXT) if meaning else _TEXT
+    usual_texts = [name for name in (*meanings.TEXT_COLUMNS * bool(meaning), *_TEXT) if name not in reading.fields]
     return Roles(
         _texts(source, line, names, reading.text_column, usual_texts),
         column(reading.group_by, "--group-by", "id"),
@@ -57,7 +57,7 @@ def find(source: Source, line: int, names: Collection[str], reading: Reading, me
     )
 
 
-def _texts(source: Source, line: int, names: Collection[str], given: str | None, usual: tuple[str, ...]) -> list[str]:
+def _texts(source: Source, line: int, names: Collection[str], given: str | None, usual: list[str]) -> list[str]:
     """A missing text column is no error, since records to decode have none."""
     for name in names:
         if rewritten := _REWRITTEN.fullmatch(name):

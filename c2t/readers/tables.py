@@ -38,7 +38,12 @@ def read(source: Source, sheet: Sheet, reading: Reading) -> Iterator[Example]:
         rows = _filled_down(rows)
     ids = [row.id for row in first if row.id]
     if reading.group_by or found.type or len(set(ids)) < len(ids):
-        if not found.type and len(set(ids)) <= len(ids) * 2 / 3 and _several_records(first):
+        if (
+            not found.type
+            and "type" not in reading.fields
+            and len(set(ids)) <= len(ids) * 2 / 3
+            and _several_records(first)
+        ):
             rows = map(_typed_by_field, rows)
         drafts = _grouped(source, rows, by_id=True) if found.id else _single(source, rows)
     else:

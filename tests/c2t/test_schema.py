@@ -1,5 +1,6 @@
 import pytest
 
+import c2t
 from c2t import C2TError, Example, Record
 from c2t.schema import Schema
 
@@ -84,3 +85,8 @@ def test_what_cannot_be_decoded_is_refused_with_its_line(schema, given, message)
 )
 def test_a_new_value_surprises_only_where_new_values_were_rare(schema, field, value, surprise):
     assert schema.seen["shop"][field].surprise(value) == surprise
+
+
+def test_training_files_may_spell_a_field_in_different_ways():
+    examples = [Example("x", [Record("t", {name: "pub"})], ["A pub."]) for name in ("eatType", "eattype", "EATTYPE")]
+    assert list(c2t.train(examples, "template").descriptions["template"].schema.types["t"]) == ["eatType"]

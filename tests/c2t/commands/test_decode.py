@@ -60,3 +60,10 @@ def test_the_sheet_never_replaces_its_input(folder, cli):
     done = cli("decode", folder / "in.csv", "--model", folder / "model", "--out", folder / "in.csv", status=1)
     assert "is an input" in done.stderr
     assert (folder / "in.csv").read_text() == "name\nOtter Edge\n"
+
+
+def test_a_field_with_the_name_of_a_text_column_stays_a_field(tmp_path, cli):
+    (tmp_path / "old.csv").write_text("Summary,Blurb\nsunny,It is sunny.\n")
+    (tmp_path / "new.csv").write_text("Summary\nfoggy\n")
+    c2t.train(c2t.read(tmp_path / "old.csv", text_column="Blurb"), "template").save(tmp_path / "model")
+    assert "foggy" in cli("decode", tmp_path / "new.csv", "--model", tmp_path / "model").stdout
