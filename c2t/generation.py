@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from c2t.records import Plan
+from c2t.records import Plan, PlanItem
 from c2t.tokens import Tokeniser
 
 
@@ -45,12 +45,16 @@ def trace(
 ) -> Generation:
     """Join tokens into a text, with character spans and a plan of the records in each sentence.
 
+    The plan of a text about one record lists its fields.
     `text` is given when the tokens were split from an existing text, whose characters the spans then count.
     """
     text, offsets = tokeniser.join(tokens) if text is None else (text, tokeniser.offsets(text))
     plan: Plan = []
+    by_field = len({span.record for span in spans}) == 1
     for start, end in tokeniser.sentences(tokens):
-        if records := dict.fromkeys(span.record for span in spans if start <= span.start < end):
-            plan.append(list(records))
+        inside = [span for span in spans if start <= span.start < end]
+        cells: list[PlanItem] = [(span.record, span.field) for span in inside if by_field and span.field]
+        if items := dict.fromkeys(cells or [span.record for span in inside]):
+            plan.append(list(items))
     characters = [Span(offsets[s.start][0], offsets[s.end - 1][1], s.record, s.field, s.sources) for s in spans]
     return Generation(example_id, text, plan, characters)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 
@@ -37,12 +38,17 @@ class Overlap:
 
     def tallies(self, texts: Sequence[str]) -> dict[str, Tally]:
         """BLEU and chrF of one text for each example."""
-        counts = []
-        for metric in (self._bleu, self._chrf):
-            rows = metric._extract_corpus_statistics([texts[i] for i in self._scored], None)
-            counts.append(np.zeros((len(texts), len(rows[0]))))
-            counts[-1][self._scored] = rows
-        return {"bleu": Tally(counts[0], partial(bleu, smooth=self._smooth)), "chrf": Tally(counts[1], chrf)}
+        return {"bleu": self.bleu(texts), "chrf": Tally(self._counts(self._chrf, texts), chrf)}
+
+    def bleu(self, texts: Sequence[str]) -> Tally:
+        """BLEU alone, which is much the quicker."""
+        return Tally(self._counts(self._bleu, texts), partial(bleu, smooth=self._smooth))
+
+    def _counts(self, metric: Any, texts: Sequence[str]) -> np.ndarray:
+        rows = metric._extract_corpus_statistics([texts[i] for i in self._scored], None)
+        counts = np.zeros((len(texts), len(rows[0])))
+        counts[self._scored] = rows
+        return counts
 
 
 def bleu(sums: np.ndarray, smooth: bool) -> np.ndarray:
