@@ -153,7 +153,10 @@ class TextDecoder(nn.Module):
         context = (beta if tau is None else beta * tau) @ memory.records
         if self.aside:
             query, share = self.aside(states).tensor_split([states.shape[2]], 2)
-            other = torch.baddbmm(memory.aside_hidden, query, memory.aside.mT, alpha=query.shape[2] ** -0.5).softmax(2) @ memory.aside
+            other = (
+                torch.baddbmm(memory.aside_hidden, query, memory.aside.mT, alpha=query.shape[2] ** -0.5).softmax(2)
+                @ memory.aside
+            )
             context = context + share.sigmoid() * (other - context)
         output = self.finish(self.combine(torch.cat([states, context], 2)))
         output = output + states if self.fast else output

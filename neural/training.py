@@ -162,15 +162,15 @@ class Trainer:
 
     def _save(self) -> None:
         if self.checkpoint and not self.workers.rank:
-            groups = {"weights": self.network.state_dict(), "average": self.optimiser.average, "best": self.best}
-            self.checkpoint.save(groups | {"moments": self.optimiser.moments()}, msgspec.json.encode(self.run).decode())
+            groups = {"weights": self.network.state_dict(), "best": self.best} | self.optimiser.state()
+            self.checkpoint.save(groups, msgspec.json.encode(self.run).decode())
         self._saved = time.monotonic()
 
     def _resume(self) -> None:
         if saved := self.workers.agree(self.checkpoint.load() if self.checkpoint and not self.workers.rank else None):
             groups, counters = saved
             self.network.load_state_dict(groups["weights"])
-            self.optimiser.restore(groups["moments"], groups["average"])
+            self.optimiser.restore(groups)
             self.best, self.run = groups["best"], msgspec.json.decode(counters, type=Run)
             log.info("resuming after step %d", sum(self.run.steps))
 

@@ -1,6 +1,6 @@
 """Examples as training items, with the vocabulary, the features and the habits that are learnt from them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +8,12 @@ from msgspec import Struct
 
 from c2t.errors import C2TError
 from c2t.facts.lexicon import Lexicon
+from c2t.generation import TokenSpan
 from c2t.progress import log, progress
 from c2t.records import Example
 from c2t.systems import Training
 from decoders.ndp import gold
-from decoders.ndp.allusions import Allusions, find_allusions
+from decoders.ndp.allusions import find_allusions
 from decoders.ndp.gold import Link, Linked, Script
 from decoders.ndp.tables import FIELD, FIELD_VALUE, RESERVED, Sheet, Tables
 from decoders.ndp.vocabulary import Vocabulary
@@ -68,7 +69,7 @@ def prepare(training: Training, lexicon: Lexicon, settings: NeuralSettings) -> C
     sizes = np.cumsum([sum(len(text) for text in example.text) / 5 for example in held])
     held = held[: int(np.searchsorted(sizes, _DEV_TOKENS)) + 1]
     tables = Tables(training.schema, lexicon, settings)
-    allusions = find_allusions(training, [*fitted, *held], lexicon) if settings.align and settings.planner else {}
+    allusions = iter(find_allusions(training, [*fitted, *held]) if settings.align and settings.planner else ())
     read, dev = (_read(part, tables, allusions, settings) for part in (fitted, held))
     kept = [one for one in read if one.left_out < one.sentences]
     if not kept:
@@ -94,18 +95,20 @@ def link(sheet: Sheet, text: str, lexicon: Lexicon, allusions: Sequence[Link] = 
     """A reference with its links, and the positions of the tokens that nothing supports."""
     tokens = lexicon.tokeniser.split(text)
     mentions = lexicon.mentions(sheet.example, tokens, sheet.cells)
-    links = gold.with_allusions(gold.links_of(sheet, tokens, mentions, lexicon), allusions)
+    links = gold.with_allusions(gold.links_of(sheet, tokens, mentions, lexicon), allusions, tokens)
     sentences = gold.whole_sentences(lexicon.tokeniser.sentences(tokens), links)
     return Linked(tokens, links, sentences), lexicon.unsupported(sheet.example, tokens, mentions)
 
 
-def _read(examples: Sequence[Example], tables: Tables, allusions: Allusions, settings: NeuralSettings) -> list[_Read]:
+def _read(
+    examples: Sequence[Example], tables: Tables, allusions: Iterator[list[TokenSpan]], settings: NeuralSettings
+) -> list[_Read]:
     read = []
     with progress("matching texts with records", len(examples)) as advance:
         for example in examples:
             sheet = tables.sheet(example)
-            for number, text in enumerate(example.text):
-                spans = allusions.get((id(example), number), ())
+            for text in example.text:
+                spans = next(allusions, [])
                 positions = sheet.positions() if spans else {}
                 found = [Link(s.start, s.end, positions[s[2:4]], None) for s in spans if s[2:4] in positions]
                 linked, unsupported = link(sheet, text, tables.lexicon, found)

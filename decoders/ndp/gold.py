@@ -1,6 +1,7 @@
 """Gold static and dynamic content plans (section 4.2), read off a text and its links to cells."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -74,12 +75,15 @@ def links_of(sheet: Sheet, tokens: Sequence[str], mentions: Iterable[Mention], l
     return links
 
 
-def with_allusions(links: Sequence[Link], allusions: Iterable[Link]) -> list[Link]:
-    """Add, for each cell that no link states, the first of its allusions that overlaps none."""
+def with_allusions(links: Sequence[Link], allusions: Iterable[Link], tokens: Sequence[str]) -> list[Link]:
+    """Add, for each cell that no link states, the first run of free words that alludes to it."""
     merged = list(links)
-    for new in allusions:
-        if all(new.position != old.position and (new.end <= old.start or old.end <= new.start) for old in merged):
-            merged.append(new)
+    taken, stated = {at for link in links for at in range(link.start, link.end)}, {link.position for link in links}
+    for link in allusions:
+        runs = groupby(range(link.start, link.end), lambda at: at not in taken and any(map(str.isalpha, tokens[at])))
+        if link.position not in stated and (run := next((list(run) for free, run in runs if free), None)):
+            merged.append(link._replace(start=run[0], end=run[-1] + 1))
+            stated.add(link.position)
     return sorted(merged, key=lambda link: link.start)
 
 
