@@ -1,6 +1,8 @@
 """Whether words and facts go together more than by chance."""
 
 import math
+from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -19,3 +21,12 @@ def significance(both: np.ndarray, first: np.ndarray, second: np.ndarray, total:
 def threshold(tests: int) -> float:
     """The G statistic that about one of so many tests passes by chance."""
     return 2 * math.log(max(tests, 100))
+
+
+def incidence(rows: Sequence[Collection[int]], width: int) -> Any:
+    """A sparse matrix of ones, from the columns of each row."""
+    from scipy.sparse import csr_array
+
+    columns = np.array([column for row in rows for column in row], dtype=np.int64)
+    starts = np.cumsum([0, *map(len, rows)])
+    return csr_array((np.ones(len(columns), dtype=np.int32), columns, starts), shape=(len(rows), width))

@@ -15,6 +15,7 @@ WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 NEGATIONS = frozenset(["no", "not", "non", "never", "without", "nor", "neither", "none", "t", "n't", "lacks"])
 QUANTITIES = {"a": 1, "an": 1, "pair": 2, "couple": 2, "trio": 3, "dozen": 12}
 """Words that may imply a number: "a steal", "a pair of blocks"."""
+ARTICLES = frozenset(["a", "an", "the"])
 YES_NO = frozenset(["yes", "no", "y", "n", "true", "false"])
 
 _FUNCTION_WORDS = """
@@ -25,9 +26,10 @@ _FUNCTION_WORDS = """
     and or but so as if then than also too while with of in on at to from for by into onto about around near between
     before after during under over up out through per via please
     show list give tell find get like want need know see go going called named
+    located situated found
 """
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
-"""Words that describe nothing: the closed classes, and the verbs of asking and naming."""
+"""Words that describe nothing: the closed classes, and the verbs of asking, naming and placing."""
 
 _IRREGULAR_ORDINALS = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth"}
 _IRREGULAR_ORDINALS |= {"nine": "ninth", "twelve": "twelfth"}

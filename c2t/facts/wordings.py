@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from c2t.facts import english
-from c2t.facts.association import significance, threshold
+from c2t.facts.association import incidence, significance, threshold
 from c2t.tokens import GLUE, ends_sentence, key
 
 _LONGEST = 5
@@ -102,8 +102,8 @@ class _Linker:
     def _proposals(self, live: list[dict[int, int]]) -> Iterator[tuple[int, set[int], int]]:
         """A phrase, the concepts that it would word and its count with them, best first."""
         count, width = len(self.open), int(self.column.max()) + 1
-        occurs = _matrix(live, count)
-        joint = (occurs @ _matrix(self.open, len(self.concepts))).tocoo()
+        occurs = incidence(live, count)
+        joint = (occurs @ incidence(self.open, len(self.concepts))).tocoo()
         seen = joint.data > 1
         phrase, concept, together = joint.row[seen].astype(np.int64), joint.col[seen], joint.data[seen]
         if not len(phrase):
@@ -115,7 +115,7 @@ class _Linker:
         np.maximum.at(best, group, strength)
         member = strength >= np.where(pooled, 1.0, 0.2) * best[group]
         # A column is judged on the texts that have no wording of it yet: in the others, a phrase may be part of one.
-        worded = _matrix(self.worded, width)
+        worded = incidence(self.worded, width)
         texts = count - worded.sum(0)[groups % width]
         explained = (occurs @ worded).toarray()[groups // width, groups % width]
         uses = np.maximum(np.array([len(texts) for texts in live])[groups // width] - explained, 1)
@@ -140,15 +140,6 @@ class _Linker:
         for index in np.argsort(-score * (0.4 + 0.6 * sizes), kind="stable").tolist():
             if good[index]:
                 yield int(groups[index] // width), members[index], int(hits[index])
-
-
-def _matrix(rows: Sequence, width: int):  # type: ignore[no-untyped-def]
-    """A sparse matrix of ones, from the columns of each row."""
-    from scipy.sparse import csr_array
-
-    columns = np.array([column for row in rows for column in row], dtype=np.int64)
-    starts = np.cumsum([0, *map(len, rows)])
-    return csr_array((np.ones(len(columns), dtype=np.int32), columns, starts), shape=(len(rows), width))
 
 
 def _is_edge(word: str) -> bool:

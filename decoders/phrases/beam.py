@@ -1,0 +1,369 @@
+"""Beam search over paths. Hypotheses that have just ended a sentence have a beam of their own, so that a text can
+always be finished."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from grammars.engine.jit import helper, inlined, kernel
+from grammars.phrases import network
+from grammars.phrases.inputs import ANY, NAME, Inputs
+from grammars.phrases.network import Choice, Tables
+from grammars.phrases.walk import END, FIRST_SLOT, STEP, STOP, Walk, begin, take
+
+HYPOTHESIS = np.dtype(
+    [("score", np.float64), *STEP.descr]
+    + [(name, np.int32) for name in ("parent", "characters", "depth", "item", "steps")]
+)
+BRIDGE = np.dtype(
+    [(name, np.int32) for name in ("words", "characters", "opens", "closes", "final", "term", "terms_end")]
+)
+TARGET = np.dtype([("cell", np.int64), ("label", np.int64), ("item", np.int64), ("score", np.float64)])
+
+_MARGIN = 9.0  # how far below the best a cell or wording may score and still be tried
+_TARGETS, _CHILDREN = 5, 4  # cells tried after a hypothesis, and rules kept before each wording
+_MISPLACED = 3.0  # a wording beside a rule that was seen only with one or two others
+_SPLICED = 2.0
+_SKIPPED, _RESHAPED = 14.0, 5.0  # leaving out an item of a plan, and not cutting sentences where it does
+_SHORT = 4.0  # for each fact fewer than expected
+
+
+class Weights(NamedTuple):
+    """What is added to a path's log probability; tuned on held-out data."""
+
+    word: float = 0.0
+    coverage: float = 0.0  # for a stated cell, times the share of such cells that texts state
+    reuse: float = 0.0  # taken off for each earlier use of a rule's words
+    fullness: float = 0.0  # a text states at least this multiple of the expected number of facts
+
+
+class Limits(NamedTuple):
+    """What the grammar and the request allow for a batch."""
+
+    bridges: np.ndarray  # of BRIDGE
+    terms: np.ndarray  # the guarded terms of each bridge
+    bound: np.ndarray  # [slot, 2]: the styles that fit only where they were seen, and those that lend no rules
+    banned: np.ndarray  # [example + 2 * record + side, byte]: a bit for each term
+    costs: np.ndarray  # [example, bridge]
+    missing: np.ndarray  # [cell]: the cost of not stating it
+    expected: np.ndarray  # [example]: facts
+    characters: int
+
+
+class Beams(NamedTuple):
+    """Room for a search, and its results."""
+
+    hypotheses: np.ndarray  # [2, open + closed] of HYPOTHESIS: the last step's and the next one's
+    paths: np.ndarray  # [2, open + closed, steps] of STEP
+    closed: int  # where the closed beam starts
+    targets: np.ndarray  # of TARGET
+    wordings: np.ndarray  # of TARGET
+    finished: np.ndarray  # [example, k] of HYPOTHESIS; a score of -inf marks an empty place
+    finished_paths: np.ndarray  # [example, k, steps]
+
+
+def new_beams(examples: int, width: int, k: int, steps: int) -> Beams:
+    """Room for the `k` best paths of some examples."""
+    size = width + (width + 1) // 2
+    finished = np.zeros((examples, k), HYPOTHESIS)
+    finished["score"] = -np.inf
+    scratch = (np.zeros(_TARGETS, TARGET), np.zeros(3, TARGET))
+    paths = (np.zeros((2, size, steps), STEP), np.zeros((examples, k, steps), STEP))
+    return Beams(np.zeros((2, size), HYPOTHESIS), paths[0], width, *scratch, finished, paths[1])
+
+
+@kernel
+def search(
+    tables: Tables, inputs: Inputs, limits: Limits, weights: Weights, walk: Walk, choice: Choice, beams: Beams
+) -> None:
+    """Fill in `beams.finished` for each example."""
+    for example in range(len(inputs.examples) - 1):
+        now, ahead = beams.hypotheses[0], beams.hypotheses[1]
+        paths, next_paths = beams.paths[0], beams.paths[1]
+        _clear(now)
+        first = now[0]
+        first.score, first.characters, first.depth, first.steps = 0.0, 0, 0, 0
+        first.item = inputs.examples[example].item - 1
+        for steps in range(paths.shape[1]):
+            _clear(ahead)
+            for parent in range(len(now)):
+                if now[parent].score > -np.inf:
+                    begin(walk, inputs, example)
+                    for step in range(steps):
+                        take(walk, inputs, np.int64(paths[parent, step].cell))
+                    _expand(
+                        tables, inputs, limits, weights, example, walk, choice, beams, now, parent, paths[parent], ahead
+                    )
+            floor, alive = (
+                beams.finished[example, _worst(beams.finished[example], 0, beams.finished.shape[1])].score,
+                False,
+            )
+            for i in range(len(ahead)):
+                new = ahead[i]
+                if new.score < floor - 2:
+                    new.score = -np.inf
+                if new.score > -np.inf:
+                    alive = True
+                    for step in range(steps):
+                        next_paths[i, step] = paths[new.parent, step]
+                    last = next_paths[i, steps]
+                    last.cell, last.wording, last.style = new.cell, new.wording, new.style
+                    last.rule, last.bridge = new.rule, new.bridge
+            if not alive:
+                break
+            now, ahead, paths, next_paths = ahead, now, next_paths, paths
+
+
+@inlined
+def _clear(pool: np.ndarray) -> None:
+    for i in range(len(pool)):
+        pool[i].score = -np.inf
+
+
+@inlined
+def _worst(pool: np.ndarray, start: int, end: int) -> int:
+    worst = start
+    for i in range(start + 1, end):
+        if pool[i].score < pool[worst].score:
+            worst = i
+    return worst
+
+
+@helper
+def _expand(
+    tables: Tables,
+    inputs: Inputs,
+    limits: Limits,
+    weights: Weights,
+    example: int,
+    walk: Walk,
+    choice: Choice,
+    beams: Beams,
+    now: np.ndarray,
+    parent: int,
+    path: np.ndarray,
+    ahead: np.ndarray,
+) -> None:
+    """Offer the best steps after one hypothesis to the next beam, and its end to the finished ones."""
+    at, old, targets = walk.at[0], now[parent], beams.targets
+    shared = network.list_context(tables, inputs, example, walk, path, choice)
+    network.sum_context(tables, choice, shared)
+    count = network.list_cells(tables, inputs, example, walk, choice, shared)
+    if count == 0:
+        return
+    network.weigh(tables, choice, shared, count)
+    planned = inputs.examples[example + 1].item > inputs.examples[example].item
+    is_over = at.steps > 0 and at.left < FIRST_SLOT and limits.bridges[old.bridge].final == 1
+    is_full = not planned and at.facts >= limits.expected[example] * max(weights.fullness, 1.0) + 4
+    _clear(targets)
+    best = -np.inf
+    for c in range(count):
+        cell, score, item = np.int64(choice.candidates[c]), old.score + choice.log_p[c], np.int64(old.item)
+        if cell == END:
+            _finish(inputs, limits, weights, example, walk, old.score if planned else score, item, path, beams)
+            continue
+        if planned:
+            cost, item = _follow_plan(inputs, example, walk, cell, item)
+            score += cost
+        if cell >= 0 and walk.said[cell - at.first_cell] == 0:
+            if is_full and limits.missing[cell] == 0:
+                continue
+            score += weights.coverage * inputs.cells[cell].rate
+        place = targets[_worst(targets, 0, len(targets))]
+        if not is_over and score > place.score:
+            place.cell, place.label, place.item, place.score = cell, choice.labels[c], item, score
+            best = max(best, score)
+    for t in range(len(targets)):
+        target = targets[t]
+        start, end = (beams.closed, len(ahead)) if target.cell == STOP else (0, beams.closed)
+        if target.score <= ahead[_worst(ahead, start, end)].score - 8 * max(weights.word, 0.0):
+            continue
+        if target.score < best - _MARGIN and target.cell != STOP and limits.missing[target.cell] == 0:
+            continue
+        n = network.list_target(tables, inputs, example, target.cell, target.label, choice, shared)
+        _choose_wordings(tables, inputs, target.cell, choice, shared, n, beams.wordings)
+        for w in range(len(beams.wordings)):
+            wording = beams.wordings[w]
+            if wording.score > -_MARGIN:
+                first, last = network.rules_between(tables, at.left, target.label)
+                for i in range(last - first):
+                    choice.candidates[i], choice.log_p[i] = first + i, tables.rules[first + i].log_p
+                style = inputs.wordings[wording.cell].style if wording.cell >= 0 else np.int32(-1)
+                network.list_rules(tables, style, choice, n, last - first)
+                network.weigh(tables, choice, shared, last - first)
+                pool = ahead[start:end]
+                _offer(tables, inputs, limits, weights, example, walk, choice, now, parent, path, target, wording, pool)
+
+
+@helper
+def _choose_wordings(
+    tables: Tables, inputs: Inputs, cell: int, choice: Choice, shared: int, n: int, best: np.ndarray
+) -> None:
+    _clear(best)
+    if cell == STOP:
+        best[0].cell, best[0].score = -1, 0.0
+        return
+    count = network.list_wordings(tables, inputs, cell, choice, n)
+    if count > 1:
+        network.weigh(tables, choice, shared, count)
+    for c in range(count):
+        place = best[_worst(best, 0, len(best))]
+        if choice.log_p[c] > place.score:
+            place.cell, place.score = choice.candidates[c], choice.log_p[c]
+
+
+@helper
+def _offer(
+    tables: Tables,
+    inputs: Inputs,
+    limits: Limits,
+    weights: Weights,
+    example: int,
+    walk: Walk,
+    choice: Choice,
+    now: np.ndarray,
+    parent: int,
+    path: np.ndarray,
+    target: np.void,
+    wording: np.void,
+    pool: np.ndarray,
+) -> None:
+    """Put the best of the rules just weighed into a beam, as far as they are allowed here."""
+    at, old = walk.at[0], now[parent]
+    first, last = network.rules_between(tables, at.left, target["label"])
+    cell, index = target["cell"], wording["cell"]
+    words, characters = (inputs.wordings[index].words, inputs.wordings[index].characters) if index >= 0 else (0, 0)
+    base = target["score"] + wording["score"] + weights.word * words
+    floor = pool[_worst(pool, 0, len(pool))].score
+    for i in range(last - first):
+        rule = tables.rules[first + i]
+        bridge = limits.bridges[rule.bridge]
+        score = base + choice.log_p[i] + weights.word * bridge.words - limits.costs[example, rule.bridge]
+        choice.log_p[i] = -np.inf
+        depth = old.depth - bridge.closes
+        if score <= floor or depth < 0 or (cell == STOP and depth + bridge.opens > 0):
+            continue
+        if old.characters + characters + bridge.characters > limits.characters:
+            continue
+        if at.left >= FIRST_SLOT:
+            score -= _misfit(rule.left_styles, inputs.wordings[old.wording].bit, limits.bound[at.left - FIRST_SLOT])
+        if cell >= 0:
+            score -= _misfit(rule.right_styles, inputs.wordings[index].bit, limits.bound[inputs.cells[cell].slot])
+        for step in range(at.steps if bridge.words else 0):
+            if path[step].bridge == rule.bridge:
+                score -= np.inf if cell == STOP and at.left < FIRST_SLOT else weights.reuse
+        if not _is_banned(inputs, limits, example, walk, cell, rule.bridge):
+            choice.log_p[i] = score - _SPLICED * rule.spliced
+    for _ in range(_CHILDREN if at.steps else len(pool)):
+        best = 0
+        for i in range(last - first):
+            best = i if choice.log_p[i] > choice.log_p[best] else best
+        new = pool[_worst(pool, 0, len(pool))]
+        if choice.log_p[best] <= new.score:
+            return
+        new.score, new.parent, new.item = choice.log_p[best], parent, target["item"]
+        new.cell, new.wording, new.style = cell, index, inputs.wordings[index].style if index >= 0 else -1
+        new.rule, new.bridge = first + best, tables.rules[first + best].bridge
+        bridge = limits.bridges[new.bridge]
+        new.characters = old.characters + characters + bridge.characters
+        new.depth = old.depth - bridge.closes + bridge.opens
+        choice.log_p[best] = -np.inf
+
+
+@inlined
+def _misfit(seen: int, bit: int, bound: np.ndarray) -> float:
+    """The cost of a wording beside a rule that was `seen` beside some styles."""
+    one = np.uint64(1)
+    own = one << np.uint64(bit)
+    if seen & own and bit < 63:
+        return 0.0
+    lenders = seen & ~bound[1]
+    if bound[0] & own or not lenders:
+        return np.inf
+    lenders &= lenders - one
+    return 0.5 if lenders & (lenders - one) else _MISPLACED
+
+
+@inlined
+def _is_banned(inputs: Inputs, limits: Limits, example: int, walk: Walk, cell: int, bridge: int) -> bool:
+    at, records = walk.at[0], len(inputs.examples) - 1
+    left = records + 2 * at.record if at.left >= FIRST_SLOT else example
+    right = records + 2 * inputs.cells[cell].record + 1 if cell >= 0 else example
+    for i in range(limits.bridges[bridge].term, limits.bridges[bridge].terms_end):
+        byte = limits.terms[i] >> 3
+        if (limits.banned[example, byte] | limits.banned[left, byte] | limits.banned[right, byte]) >> (
+            limits.terms[i] & 7
+        ) & 1:
+            return True
+    return False
+
+
+@helper
+def _follow_plan(inputs: Inputs, example: int, walk: Walk, index: int, item: int) -> tuple[float, int]:
+    """The cost of a step under a plan whose `item` was the last to be met, and the item that it then has come to."""
+    items, at = inputs.items, walk.at[0]
+    first, last = inputs.examples[example].item, inputs.examples[example + 1].item
+    inside = at.left >= FIRST_SLOT
+    if index == STOP and inside:
+        return -_RESHAPED if first <= item < last - 1 and items[item + 1].sentence == items[
+            item
+        ].sentence else 0.0, item
+    if index == STOP:  # a sentence without cells stands for items that have none
+        reached = item
+        while reached + 1 < last and not _has_cells(inputs, example, reached + 1):
+            if reached > item and items[reached + 1].sentence != items[reached].sentence:
+                break
+            reached += 1
+        return 0.0 if reached > item else -np.inf, reached
+    cell, cost = inputs.cells[index], 0.0
+    is_name = cell.kind == NAME
+    for i in range(item + 1, last):
+        if items[i].cell == index or (items[i].cell == ANY and items[i].record == cell.record and not is_name):
+            if i > item + 1 and item >= first and items[item].cell == ANY and items[item].record == cell.record:
+                break
+            crosses = inside and item >= first and items[i].sentence != items[item].sentence and at.fresh == 1
+            return cost - _RESHAPED * crosses, i
+        if is_name and items[i].record == cell.record and cost == 0:
+            return 0.0, item
+        cost -= (
+            _SKIPPED
+            * _has_cells(inputs, example, i)
+            * (items[i].cell == ANY or inputs.cells[items[i].cell].kind != NAME)
+        )
+    if item >= first and items[item].record == cell.record and (items[item].cell == ANY or is_name):
+        return 0.0 if inside else -_RESHAPED, item
+    if walk.said[index - at.first_cell] > 0 or (is_name and inputs.records[cell.record].group >= 0 and inside):
+        return -_RESHAPED, item
+    return -np.inf, item
+
+
+@helper
+def _has_cells(inputs: Inputs, example: int, item: int) -> bool:
+    for index in range(inputs.examples[example].cell, inputs.examples[example + 1].cell):
+        if inputs.cells[index].record == inputs.items[item].record:
+            return True
+    return False
+
+
+@helper
+def _finish(
+    inputs: Inputs,
+    limits: Limits,
+    weights: Weights,
+    example: int,
+    walk: Walk,
+    score: float,
+    item: int,
+    path: np.ndarray,
+    beams: Beams,
+) -> None:
+    at, finished = walk.at[0], beams.finished[example]
+    for index in range(at.first_cell, inputs.examples[example + 1].cell):
+        score -= limits.missing[index] * (walk.said[index - at.first_cell] == 0)
+    score -= _SKIPPED * (inputs.examples[example + 1].item - 1 - item)
+    score -= _SHORT * max(limits.expected[example] * weights.fullness - at.facts, 0.0)
+    place = _worst(finished, 0, len(finished))
+    if score > finished[place].score:
+        finished[place].score, finished[place].steps = score, at.steps
+        for step in range(at.steps):
+            beams.finished_paths[example, place, step] = path[step]

@@ -1,0 +1,122 @@
+"""What a search may not do: the grammar's guards and a style's rules, as arrays."""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import or_
+
+import numpy as np
+
+from c2t.records import Example, record_of
+from c2t.style import Style
+from c2t.tokens import GLUE, ends_sentence, key
+from decoders.phrases.beam import BRIDGE, Limits
+from grammars.phrases.grammar import PhraseGrammar
+from grammars.phrases.inputs import NAME, Batch
+from grammars.phrases.slots import ONE
+from grammars.phrases.support import LEFT, RIGHT, WHOLE, terms_of
+
+ALWAYS = 0.8
+"""A cell that training texts state this often is always stated."""
+_OMITTED, _DEMANDED = 14.0, 40.0
+_OPENING, _CLOSING = frozenset("([{（“«"), frozenset(")]}）”»")
+
+
+class Limiter:
+    """Makes the `Limits` of batches."""
+
+    def __init__(self, grammar: PhraseGrammar) -> None:
+        self.grammar = grammar
+        learnt = grammar.learnt
+        listed = (terms for guards in learnt.guards for terms in (*guards.bans.values(), *guards.needs.values()))
+        ids = {term: index for index, term in enumerate(dict.fromkeys(term for terms in listed for term in terms))}
+        self.bytes = len(ids) // 8 + 1
+        self.bans, self.needs = (
+            [{trait: _bits(ids[term] for term in terms) for trait, terms in table.items()} for table in tables]
+            for tables in zip(*((guards.bans, guards.needs) for guards in learnt.guards), strict=True)
+        )
+        terms: list[int] = []
+        rows = []
+        for words in learnt.bridges:
+            start = len(terms)
+            terms += [ids[term] for term in terms_of(words) if term in ids]
+            final = not (words and ends_sentence(words[-1]))
+            rows.append((len(words), _characters(words), *_brackets(words), final, start, len(terms)))
+        self.bridges, self.terms = np.array(rows, BRIDGE), np.array(terms, np.int32)
+        bound = [(_bits(np.flatnonzero(slot.bound).tolist()), slot.styles) for slot in learnt.slots.slots]
+        closed = [(bits, bits | _bits(i for i, name in enumerate(styles) if name == ONE)) for bits, styles in bound]
+        self.bound = np.array(closed, np.uint64).reshape(-1, 2)
+
+    def limits(self, examples: Sequence[Example], batch: Batch, style: Style) -> Limits:
+        """The limits of a batch. A banned wording loses its probability in `batch`."""
+        banned = [self._banned(WHOLE, description.shared) for description in batch.descriptions]
+        for own in (own for description in batch.descriptions for own in description.own):
+            banned += [self._banned(LEFT, own), self._banned(RIGHT, own)] if own else [0, 0]
+        bits = np.frombuffer(b"".join(mask.to_bytes(self.bytes, "little") for mask in banned), np.uint8)
+        costs = np.zeros((len(examples), len(self.bridges)), np.float32)
+        if phrases := style.banned_keys(self.grammar.lexicon.tokeniser):
+            costs[:, _holding(self.grammar.learnt.bridges, phrases)] = np.inf
+            batch.inputs.wordings["log_p"][_holding([wording.tokens for wording in batch.wordings], phrases)] = -1e4
+        cells, starts = batch.inputs.cells, batch.inputs.examples["cell"]
+        rates = cells["rate"] * (cells["kind"] != NAME)
+        missing = np.where(rates >= ALWAYS, _OMITTED, 0.0)
+        expected = np.array(
+            [rates[start:end].sum() for start, end in zip(starts, starts[1:], strict=False)], np.float64
+        )
+        for index, example in enumerate(examples):
+            if example.plan or style.require:
+                own = slice(starts[index], starts[index + 1])
+                _demand(example, batch, own, style, missing[own])
+                expected[index] *= not example.plan
+        most = style.max_characters + 1 if style.max_characters else 1 << 30
+        return Limits(
+            self.bridges, self.terms, self.bound, bits.reshape(-1, self.bytes), costs, missing, expected, most
+        )
+
+    def _banned(self, side: int, traits: Sequence[int]) -> int:
+        held, bans = set(traits), self.bans[side]
+        lacking = (terms for trait, terms in self.needs[side].items() if trait not in held)
+        return reduce(or_, (bans[trait] for trait in held.intersection(bans)), reduce(or_, lacking, 0))
+
+
+def _demand(example: Example, batch: Batch, own: slice, style: Style, missing: np.ndarray) -> None:
+    """A plan replaces the usual demands, but for the records that it names as a whole; a style adds to them."""
+    cells = batch.cells[own]
+    if example.plan:
+        items = [item for sentence in example.plan for item in sentence]
+        whole = {record_of(item) for item in items if isinstance(item, int)}
+        missing *= [cell.record in whole for cell in cells]
+    rates = batch.inputs.cells["rate"][own]
+    for record, field in style.required(example):
+        fitting = [
+            index
+            for index, cell in enumerate(cells)
+            if cell.record == record and (field in (None, cell.field) or cell.sources == ((record, field),))
+        ]
+        if fitting:
+            missing[max(fitting, key=rates.__getitem__)] = _DEMANDED
+
+
+def _bits(positions: Iterable[int]) -> int:
+    return sum(1 << position for position in positions)
+
+
+def _characters(words: Sequence[str]) -> int:
+    """With a space for each word, less those that glue takes away."""
+    return sum(len(word.strip(GLUE)) + 1 - word.startswith(GLUE) - word.endswith(GLUE) for word in words)
+
+
+def _brackets(words: Sequence[str]) -> tuple[int, int]:
+    """How many brackets some words leave open, and how many earlier ones they close."""
+    opens = closes = 0
+    for word in map(key, words):
+        if word in _CLOSING and not opens:
+            closes += 1
+        else:
+            opens += (word in _OPENING) - (word in _CLOSING)
+    return opens, closes
+
+
+def _holding(texts: Sequence[Sequence[str]], phrases: Sequence[Sequence[str]]) -> list[int]:
+    wanted = [f" {' '.join(phrase)} " for phrase in phrases]
+    joined = (f" {' '.join(map(key, text))} " for text in texts)
+    return [index for index, text in enumerate(joined) if any(phrase in text for phrase in wanted)]

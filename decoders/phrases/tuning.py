@@ -1,0 +1,72 @@
+"""Tune the search on held-out examples, one weight at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from c2t.evaluation.overlap import Overlap
+from c2t.progress import log
+from c2t.records import Example
+from c2t.systems import Request
+from decoders.phrases.writer import Writer
+
+_CHARACTERS = 70_000  # of the first references that are tuned on
+FEWEST = 30
+_GRIDS = {
+    "fullness": (0.9, 1.1, 1.25),
+    "word": (0.2, 0.45, 0.7, 1.0),
+    "coverage": (1.0, 3.0),
+    "reuse": (0.5, 1.5),
+}
+_LONG = 15  # facts in a text; in longer ones the likeliest text is too short, and repeats itself
+_SHARPNESS = (0.5,)
+_RESCORING = (0.05, 0.15, 0.4, 1.0)
+
+
+def tune(writer: Writer, held: Sequence[Example]) -> Writer:
+    """The writer with the weights that give the best BLEU. A change must gain more than chance would on so few."""
+    if len(held) < FEWEST:
+        return writer
+    step = sum(len(example.text[0]) for example in held) // _CHARACTERS + 1
+    held = held[::step]
+    inputs = [Example(example.id, example.records) for example in held]
+    overlap = Overlap([example.text for example in held], paper_bleu=False, tokenize=None)
+
+    def bleu(candidate: Writer) -> float:
+        return overlap.bleu([best.text for best, *_ in candidate.write(inputs, Request())]).score()
+
+    best, top, noise = writer, bleu(writer), 2 / len(held) ** 0.5
+    for change, values in _changes(writer, inputs):
+        start, last = best, top
+        for value in values:
+            score = bleu(candidate := change(start, value))
+            log.debug("%s: %.2f", (candidate.weights, candidate.sharpness), score)
+            if score > top + noise:
+                best, top = candidate, score
+            elif score < last - noise:
+                break
+            last = score
+    log.info("held-out BLEU %.1f on %d examples", top, len(held))
+    return best
+
+
+def _changes(
+    writer: Writer, inputs: Sequence[Example]
+) -> Iterator[tuple[Callable[[Writer, float], Writer], Sequence[float]]]:
+    batch = writer.grammar.encoder.encode(inputs)
+    is_long = batch.inputs.cells["rate"].sum() > _LONG * len(inputs)
+    if not is_long:
+        yield lambda start, value: replace(start, sharpness=value), _SHARPNESS
+    for name, values in _GRIDS.items():
+        if is_long or name not in ("fullness", "reuse"):
+            yield partial(_with_weight, name), values
+    for name, least in writer.rescorer.weights.items():
+        yield partial(_with_rescoring, name), [value for value in _RESCORING if value > least]
+
+
+def _with_weight(name: str, writer: Writer, value: float) -> Writer:
+    return replace(writer, weights=writer.weights._replace(**{name: value}))
+
+
+def _with_rescoring(name: str, writer: Writer, value: float) -> Writer:
+    return replace(writer, rescorer=replace(writer.rescorer, weights=writer.rescorer.weights | {name: value}))

@@ -1,0 +1,163 @@
+"""Fit the network to the training paths, by AdaGrad with dropout on the context."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from c2t.progress import log
+from grammars.engine.jit import helper, inlined, kernel
+from grammars.phrases import network
+from grammars.phrases.inputs import Inputs
+from grammars.phrases.network import WIDTH, Choice, Tables, add_row, vectorised
+from grammars.phrases.walk import END, Walk, begin, new_walk, take
+
+_RATE = 0.05
+_DROPOUT = 0.25
+_SAMPLED = 24  # among more rules than this, the right one is set against a sample drawn by their counts
+_UPDATES = 900_000
+_EPOCHS = (2, 12)
+
+
+class Paths(NamedTuple):
+    """Training paths, end to end."""
+
+    owners: np.ndarray  # the example of each
+    starts: np.ndarray
+    steps: np.ndarray  # of `walk.STEP`; a wording or rule that is not in the grammar is -1
+
+
+class _Optimiser(NamedTuple):
+    squares: np.ndarray  # for each row, the sum of its squared gradients
+    gradient: np.ndarray  # [2, WIDTH]: of the hidden vector, and a copy of that vector
+    random: np.ndarray  # one uint64
+    loss: np.ndarray
+
+
+def fit(tables: Tables, inputs: Inputs, paths: Paths, seed: int) -> None:
+    """Set `tables.weights`."""
+    random = np.random.default_rng(seed)
+    weights = tables.weights
+    weights[:] = random.standard_normal(weights.shape, np.float32) * 0.03
+    for role in (getattr(network, name) for name in dir(network) if name.startswith("OUT_")):
+        weights[tables.roles[role] : tables.roles[role + 1]] = 0
+    state = random.integers(1, 1 << 62, 1, np.uint64)
+    optimiser = _Optimiser(
+        np.full(len(weights), 1e-3, np.float32), np.zeros((2, WIDTH), np.float32), state, np.zeros(1)
+    )
+    walk, choice = new_walk(inputs), network.new_choice(tables, inputs, int(np.diff(paths.starts).max()))
+    epochs = int(np.clip(_UPDATES // len(paths.steps), *_EPOCHS))
+    for epoch in range(epochs):
+        optimiser.loss[0] = 0
+        for part, order in enumerate(np.array_split(random.permutation(len(paths.owners)), 8)):
+            rate = _RATE * min(1, 2 - 2 * (epoch + part / 8) / epochs)
+            _epoch(tables, inputs, paths, order, walk, choice, optimiser, rate)
+        log.debug("epoch %d: loss %.3f a step", epoch + 1, optimiser.loss[0] / len(paths.steps))
+    weights[optimiser.squares == np.float32(1e-3)] = 0
+
+
+@inlined
+def _uniform(state: np.ndarray) -> float:
+    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return (state[0] >> np.uint64(40)) / 16777216.0
+
+
+@vectorised
+def _descend(
+    weights: np.ndarray, row: int, optimiser: _Optimiser, which: int, scale: float, size: float, rate: float
+) -> None:
+    optimiser.squares[row] += scale * scale * size
+    step = np.float32(rate * scale / math.sqrt(optimiser.squares[row]))
+    for d in range(WIDTH):
+        weights[row, d] -= step * optimiser.gradient[which, d]
+
+
+@helper
+def _learn(
+    tables: Tables, choice: Choice, shared: int, count: int, right: int, optimiser: _Optimiser, rate: float
+) -> None:
+    """One step of descent towards the candidate `right`, if it is listed."""
+    gold = 0
+    while gold < count and choice.candidates[gold] != right:
+        gold += 1
+    if gold == count or count == 1:
+        return
+    network.weigh(tables, choice, shared, count)
+    optimiser.loss[0] -= choice.log_p[gold]
+    if choice.log_p[gold] > -0.003:
+        return
+    gradient, size = optimiser.gradient[0], 0.0
+    for d in range(WIDTH):
+        gradient[d], optimiser.gradient[1, d] = 0, choice.hidden[d]
+        size += choice.hidden[d] ** 2 / WIDTH
+    for c in range(count):
+        error = math.exp(choice.log_p[c]) - (c == gold)
+        if abs(error) > 0.002:
+            for i in range(choice.starts[c], choice.starts[c + 1]):
+                add_row(gradient, tables.weights, choice.rows[i], np.float32(error * choice.scales[i]))
+                _descend(tables.weights, choice.rows[i], optimiser, 1, error * choice.scales[i], size, rate)
+    size = 0.0
+    for d in range(WIDTH):
+        gradient[d] *= d > 0 and choice.hidden[d] > 0
+        size += gradient[d] ** 2 / WIDTH
+    for i in range(choice.starts[0]):
+        if choice.scales[i] > 0:
+            _descend(tables.weights, choice.rows[i], optimiser, 0, np.float64(choice.scales[i]), size, rate)
+
+
+@helper
+def _draw_rules(tables: Tables, first: int, last: int, rule: int, choice: Choice, random: np.ndarray) -> int:
+    """Drawing rules by their prior takes its place in the score."""
+    if last - first <= _SAMPLED:
+        for i in range(last - first):
+            choice.candidates[i], choice.log_p[i] = first + i, tables.rules[first + i].log_p
+        return last - first
+    choice.candidates[0], choice.log_p[0] = rule, 0.0
+    for i in range(1, _SAMPLED):
+        low, high, share = first, last - 1, _uniform(random)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if tables.rules[middle].cumulative < share else (low, middle)
+        choice.candidates[i], choice.log_p[i] = low, 0.0
+    return _SAMPLED
+
+
+@kernel
+def _epoch(
+    tables: Tables,
+    inputs: Inputs,
+    paths: Paths,
+    order: np.ndarray,
+    walk: Walk,
+    choice: Choice,
+    optimiser: _Optimiser,
+    rate: float,
+) -> None:
+    for number in order:
+        example, path = np.int64(paths.owners[number]), paths.steps[paths.starts[number] : paths.starts[number + 1]]
+        begin(walk, inputs, example)
+        for position in range(len(path) + 1):
+            shared = network.list_context(tables, inputs, example, walk, path, choice)
+            for i in range(shared):
+                choice.scales[i] *= (_uniform(optimiser.random) > _DROPOUT) / (1 - _DROPOUT)
+            network.sum_context(tables, choice, shared)
+            count = network.list_cells(tables, inputs, example, walk, choice, shared)
+            cell = np.int64(path[position].cell) if position < len(path) else END
+            _learn(tables, choice, shared, count, cell, optimiser, rate)
+            if cell == END:
+                break
+            step, label = path[position], np.int64(-1)
+            for c in range(count):
+                if choice.candidates[c] == cell:
+                    label = choice.labels[c]
+            if label >= 0:
+                n = network.list_target(tables, inputs, example, cell, label, choice, shared)
+                if step.wording >= 0:
+                    count = network.list_wordings(tables, inputs, cell, choice, n)
+                    _learn(tables, choice, shared, count, np.int64(step.wording), optimiser, rate)
+                first, last = network.rules_between(tables, walk.at[0].left, label)
+                if first <= step.rule < last:
+                    count = _draw_rules(tables, first, last, step.rule, choice, optimiser.random)
+                    network.list_rules(tables, step.style, choice, n, count)
+                    _learn(tables, choice, shared, count, np.int64(step.rule), optimiser, rate)
+            take(walk, inputs, cell)

@@ -1,0 +1,166 @@
+"""A learnt phrase grammar, and how it is learnt and stored."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import msgspec
+import numpy as np
+
+from c2t.errors import C2TError
+from c2t.facts.lexicon import Lexicon
+from c2t.progress import progress
+from c2t.records import Example
+from c2t.systems import State
+from grammars.phrases.backoff import spliced
+from grammars.phrases.derivations import Derivation, derive, relabel
+from grammars.phrases.filler import Words
+from grammars.phrases.fitting import Paths, fit
+from grammars.phrases.inputs import Batch, Encoder
+from grammars.phrases.rules import Rule, extract
+from grammars.phrases.slots import Passage, Slots
+from grammars.phrases.support import Guards, Support, find_support, terms_of
+from grammars.phrases.tables import RuleSet, compile_tables, to_columns
+from grammars.phrases.traits import Traits
+from grammars.phrases.walk import FIRST_SLOT, RELATIONS, STEP
+
+
+class Phrase(NamedTuple):
+    """A rule as users see it, with some of the training rows that it came from."""
+
+    text: str
+    count: int
+    rows: list[str]
+
+
+class Learnt(msgspec.Struct):
+    """All of a grammar but its lexicon and arrays."""
+
+    traits: Traits
+    slots: Slots
+    bridges: list[Words]
+    guards: list[Guards]
+    sources: dict[str, int]  # the trait that a term reports
+    rows: dict[int, list[str]]  # for each rule, the ids of some examples that it came from
+    texts: int
+    longest: int  # steps in a training text
+
+
+@dataclass
+class PhraseGrammar:
+    """Rules, the weights that choose among them, and the lexicon that fills their slots."""
+
+    lexicon: Lexicon
+    learnt: Learnt
+    rules: RuleSet
+    weights: np.ndarray
+
+    def __post_init__(self) -> None:
+        self.encoder = Encoder(self.lexicon, self.learnt.traits, self.learnt.slots)
+        self.tables = compile_tables(self.rules, self.learnt.bridges, self.encoder, self.learnt.texts, self.weights)
+
+    @classmethod
+    def learn(cls, examples: Sequence[Example], passages: Sequence[Passage], lexicon: Lexicon, seed: int) -> Self:
+        """Learn from passages of some examples."""
+        encoder = Encoder(lexicon, Traits.learn(examples), Slots.learn(examples, passages, lexicon))
+        batch = encoder.encode([msgspec.structs.replace(example, plan=None) for example in examples])
+        derivations = derive(examples, passages, encoder, batch)
+        support = _support(derivations, encoder, batch)
+        rules = extract(derivations, support, lexicon.tokeniser.english)
+        if not rules:
+            raise C2TError(
+                "no training sentence is supported by its records, so there is nothing to learn; "
+                "`c2t data check` shows the text that no record supports"
+            )
+        relabel(derivations, batch)
+        rules = sorted([*rules, *spliced(rules)], key=lambda rule: (rule.left, rule.right))
+        columns, bridges = to_columns(rules)
+        paths = _paths([derivation for derivation in derivations if derivation.sentences], rules, columns)
+        tables = compile_tables(columns, bridges, encoder, len(paths.owners))
+        fit(tables, batch.inputs, paths, seed)
+        used = {term for words in bridges for term in terms_of(words)}
+        learnt = Learnt(
+            encoder.traits,
+            encoder.slots,
+            bridges,
+            [Guards(_within(guards.bans, used), _within(guards.needs, used)) for guards in support.guards],
+            {term: trait for term, trait in support.sources.items() if term in used},
+            {index: [examples[i].id for i in rule.sources] for index, rule in enumerate(rules) if rule.sources},
+            len(paths.owners),
+            int(np.diff(paths.starts).max()),
+        )
+        return cls(lexicon, learnt, columns, tables.weights.astype(np.float16))
+
+    def state(self) -> State:
+        """The grammar, without its lexicon, as plain data."""
+        return State({"learnt": self.learnt}, {"weights": self.weights, **self.rules._asdict()})
+
+    @classmethod
+    def restore(cls, state: State, lexicon: Lexicon) -> Self:
+        """The inverse of `state`."""
+        learnt = msgspec.convert(state.data["learnt"], Learnt, str_keys=True)
+        return cls(lexicon, learnt, RuleSet(*(state.arrays[name] for name in RuleSet._fields)), state.arrays["weights"])
+
+    def phrases(self) -> list[Phrase]:
+        """The rules that training texts had, commonest first, with their slots in braces."""
+        single = len({slot.type for slot in self.learnt.slots.slots}) == 1
+        names = [f"{{{s.field}}}" if single else f"{{{s.type}.{s.field}}}" for s in self.learnt.slots.slots]
+        counts: Counter[str] = Counter()
+        rows: dict[str, list[str]] = {}
+        for index, ids in self.learnt.rows.items():
+            left, right = int(self.rules.left[index]), int(self.rules.right[index])
+            before = [names[left - FIRST_SLOT]] if left >= FIRST_SLOT else []
+            after = [names[(right - 1) // RELATIONS]] if right else []
+            text, _ = self.lexicon.tokeniser.join([*before, *self.learnt.bridges[self.rules.bridge[index]], *after])
+            counts[text] += int(self.rules.counts[index])
+            rows.setdefault(text, ids)
+        return [Phrase(text, count, rows[text]) for text, count in counts.most_common()]
+
+
+def read_passages(examples: Sequence[Example], lexicon: Lexicon) -> Iterator[Passage]:
+    """Find the values that each text of some examples states."""
+    with progress("finding values", len(examples)) as advance:
+        for index, example in enumerate(examples):
+            cells = lexicon.cells(example)
+            for tokens in filter(None, map(lexicon.tokeniser.split, example.text)):
+                yield Passage(index, tokens, lexicon.mentions(example, tokens, cells))
+            advance(1)
+
+
+def _support(derivations: Sequence[Derivation], encoder: Encoder, batch: Batch) -> Support:
+    units: list[list] = [[], [], []]
+    for derivation in derivations[:: len(derivations) // 12_000 + 1]:
+        description = batch.descriptions[derivation.example]
+        said: dict[str, None] = {}
+        for sentence in derivation.sentences:
+            own = [description.own[batch.cells[step.cell].record] for step in sentence[:-1]]
+            for step, left, right in zip(sentence, [[], *own], [*own, []], strict=True):
+                said |= dict.fromkeys(terms := terms_of(step.words))
+                for side, traits in ((1, left), (2, right)):
+                    if traits:
+                        units[side].append((terms, traits))
+        units[0].append((said, description.shared))
+    copied = [slot for slot in encoder.slots.slots if "text" in encoder.lexicon.field(slot.type, slot.field).forms]
+    names = {
+        (s.type, s.field) for s in copied if s.rate > 0.9 and not encoder.lexicon.field(s.type, s.field).few_valued
+    }
+    return find_support(units, encoder.traits.known, names)
+
+
+def _paths(derivations: Sequence[Derivation], rules: Sequence[Rule], columns: RuleSet) -> Paths:
+    numbers = {
+        (r.left, r.right, r.words): (i, b) for i, (r, b) in enumerate(zip(rules, columns.bridge.tolist(), strict=True))
+    }
+    rows = [
+        (step.cell, step.wording, step.style, *numbers.get((step.left, step.right, step.words), (-1, -1)))
+        for derivation in derivations
+        for sentence in derivation.sentences
+        for step in sentence
+    ]
+    starts = np.cumsum([0, *(sum(map(len, derivation.sentences)) for derivation in derivations)])
+    return Paths(np.array([derivation.example for derivation in derivations]), starts, np.array(rows, STEP))
+
+
+def _within(terms: dict[int, list[str]], used: set[str]) -> dict[int, list[str]]:
+    return {trait: kept for trait, all_terms in sorted(terms.items()) if (kept := [t for t in all_terms if t in used])}
