@@ -32,7 +32,7 @@ class AngeliSettings:
     """Settings of the `angeli` system."""
 
     texts: int = option(5000, "The most training texts that the classifiers learn from; they are sampled.")
-    phrases: int = option(30, "How many phrases are kept for each choice of fields.")
+    phrases: int = option(60, "How many phrases are kept for each choice of fields.")
     penalty: float = option(1.0, "The L2 penalty on the classifiers' weights.")
 
     def __post_init__(self) -> None:

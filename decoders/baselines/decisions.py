@@ -14,6 +14,7 @@ STOP = -1
 """Among records, the choice to say no more."""
 Fields = tuple[str, ...]
 
+_FEW_FIELDS = 8  # of a record with more, only the stated values bear on the phrase
 _LEADERS = 6  # ranks below these are all alike
 
 
@@ -58,7 +59,11 @@ class History:
         for cell in cells:
             self._filled[cell.record].add(cell.field)
         self._values = [features.values(record) for record in example.records]
+        self._setting: list[str] = []  # words such as "sunny" depend on records that the phrase has no slot for
         for record_type in dict.fromkeys(self._types):
+            first = self._types.index(record_type)
+            if len(example.records[first].fields) <= _FEW_FIELDS:
+                self._setting += [f"{record_type} {value}" for value in self._values[first]]
             peers = [index for index, own in enumerate(self._types) if own == record_type]
             for name, column in number_columns(example.records, peers).items():
                 for index, rank in ranks(column).items():
@@ -110,10 +115,10 @@ class History:
 
     def phrases(self, record: int, fields: Fields) -> dict[Phrase, Candidate]:
         """The phrases that state just those fields."""
-        values = [value for value in self._values[record] if value.startswith(fields) or len(self._filled[record]) < 9]
+        values = [value for value in self._values[record] if value.startswith(fields)]
         following = self._types[record + 1 : record + 2]
         more = bool(self._filled[record] - self._said[record] - set(fields))
-        features = [*self._context(), *values, f"followed by {following}", f"more {more}"]
+        features = [*self._context(), *values, *self._setting, f"followed by {following}", f"more {more}"]
         labels = self._inventory.of(self._types[record], self.opens)[fields]
         return {phrase: Candidate(name, features) for name, phrase in labels}
 

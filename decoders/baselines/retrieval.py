@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from c2t.errors import C2TError
+from c2t.facts.cells import Cell
+from c2t.facts.forms import LEARNT
 from c2t.facts.lexicon import Lexicon
+from c2t.facts.matching import Mention
 from c2t.generation import Generation
 from c2t.records import Example, Record
 from c2t.settings import option
@@ -14,12 +17,14 @@ from decoders.baselines.neighbours import Neighbours, counterparts
 from decoders.baselines.planned import planned_cells, planned_records
 from decoders.baselines.writing import Draft
 
+_USUALLY = 0.7  # a field that texts state this often is missed when it is left out
+
 
 @dataclass(frozen=True)
 class RetrievalSettings:
     """Settings of the `retrieval` system."""
 
-    neighbours: int = option(5, "How many near examples to try for a text whose values can all be replaced.")
+    neighbours: int = option(5, "How many near examples to try for a text that fits the input.")
 
     def __post_init__(self) -> None:
         if self.neighbours < 1:
@@ -54,7 +59,7 @@ class Retrieval:
         return State.of(lexicon=self._lexicon.state(), neighbours=self._neighbours.state())
 
     def generate(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:
-        """The texts that keep the fewest values of their old records; of equals, the nearest."""
+        """The texts with the fewest flaws; of equals, the nearest."""
         inputs = [planned_records(example) for example in examples]
         count = max(self._settings.neighbours, request.n_best)
         nearest = self._neighbours.nearest([list(records.values()) for records in inputs], count)
@@ -63,8 +68,9 @@ class Retrieval:
     def _rewritten(
         self, example: Example, records: Mapping[int, Record], neighbours: Iterable[Example]
     ) -> Iterator[tuple[Generation, int]]:
-        """Each text of each neighbour about the new records, and how many of its values had no replacement."""
+        """Each text of each neighbour about the new records, with its flaws: values not replaced well, or not said."""
         cells = planned_cells(example, self._lexicon)
+        expected = {(r, f) for r, f in cells if self._lexicon.field(example.records[r].type, f).stated > _USUALLY}
         for neighbour in neighbours:
             pairs = counterparts(dict(enumerate(neighbour.records)), records)
             old_cells = self._lexicon.cells(neighbour)
@@ -78,15 +84,21 @@ class Retrieval:
                         draft.state(cell, mention.form)
                     else:
                         draft.say(tokens[mention.start : mention.end], cell)
-                    done, stale = mention.end, stale + (cell is None)
+                    done, stale = mention.end, stale + (cell is None or self._clashes(neighbour, mention, cell))
                 draft.say(tokens[done:])
-                yield draft.finished(), stale
+                written = draft.finished()
+                yield written, stale + len(expected - {(span.record, span.field) for span in written.spans})
+
+    def _clashes(self, neighbour: Example, mention: Mention, cell: Cell) -> bool:
+        """One description seldom fits in the place of another: "there is a [no garden]"."""
+        usage = self._lexicon.field(neighbour.records[mention.cell.record].type, cell.field)
+        return mention.form == LEARNT and usage.few_valued and cell.value != mention.cell.value
 
 
 def _best(candidates: Iterable[tuple[Generation, int]], count: int) -> list[Generation]:
     found: dict[str, tuple[Generation, int]] = {}
-    for generation, stale in candidates:
-        found.setdefault(generation.text, (generation, stale))
+    for generation, flaws in candidates:
+        found.setdefault(generation.text, (generation, flaws))
         if sum(not left for _, left in found.values()) == count:
             break
     return [generation for generation, _ in sorted(found.values(), key=lambda pair: pair[1])[:count]]

@@ -65,7 +65,7 @@ class _Gap(NamedTuple):
 
 
 def segment(texts: Sequence[tuple[Example, str]], lexicon: Lexicon) -> list[list[Step]]:
-    """The steps of each text. A sentence that states no cell, or a name or number that no cell holds, is left out."""
+    """The steps of each text. A sentence with a name or number that no cell holds is left out."""
     sentences = [
         one for index, (example, text) in enumerate(texts) for one in _sentences(index, example, text, lexicon)
     ]
@@ -92,12 +92,15 @@ def _sentences(index: int, example: Example, text: str, lexicon: Lexicon) -> Ite
     mentions = lexicon.mentions(example, tokens)
     unsupported = lexicon.unsupported(example, tokens, mentions)
     starts = [s for s, _ in lexicon.tokeniser.sentences(tokens) if not any(m.start < s < m.end for m in mentions)]
+    first = 0  # a sentence that states no cell goes with the next
     for start, end in pairwise([*starts, len(tokens)]):
-        inside = [m._replace(start=m.start - start, end=m.end - start) for m in mentions if start <= m.start < end]
-        if inside and not any(start <= at < end for at in unsupported):
-            yield _Sentence(
-                index, tokens[start:end], [list(run) for _, run in groupby(inside, lambda m: m.cell.record)]
-            )
+        inside = [m._replace(start=m.start - first, end=m.end - first) for m in mentions if start <= m.start < end]
+        if any(start <= at < end for at in unsupported):
+            first = end
+        elif inside:
+            runs = [list(run) for _, run in groupby(inside, lambda mention: mention.cell.record)]
+            yield _Sentence(index, tokens[first:end], runs)
+            first = end
 
 
 def _cuts(gaps: Sequence[_Gap]) -> list[int]:
