@@ -6,6 +6,7 @@ for more of them until one passes. As a last resort, whole sentences are left ou
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -21,36 +22,55 @@ from c2t.tokens import Tokeniser
 _FURTHER = (8, 64)  # the lengths of the n-best lists that are tried after the one asked for
 
 
+class _Attempt(NamedTuple):
+    size: int  # of the n-best list
+    room: int = 0  # the characters that are kept free for what replacements add
+
+
+class _Search:
+    """The attempts at one example."""
+
+    def __init__(self, example: Example, request: Request, tokeniser: Tokeniser) -> None:
+        self.shown = Shown.of(example, request.style)
+        self.attempt: _Attempt | None = _Attempt(request.n_best)
+        self.passed: list[Generation] = []
+        self.faults: list[str] = []  # of the nearest text
+        self._style, self._tokeniser = request.style, tokeniser
+
+    def take(self, attempt: _Attempt, texts: Sequence[Generation]) -> None:
+        """Keep the texts that pass, and decide what to ask for next."""
+        style, example = self._style, self.shown.example
+        edited = [editing.replaced(text, style.replace, self._tokeniser.english) for text in texts]
+        faults = [style.faults(example, text) for text in edited]
+        self.passed = [text for text, found in zip(edited, faults, strict=True) if not found] or self.passed
+        self.faults = min(faults, key=len)
+        added = len(edited[0].text) - len(texts[0].text)
+        if faults[0] and style.max_characters and added > attempt.room:
+            self.attempt = attempt._replace(room=added)
+        elif not self.passed and attempt.size < _FURTHER[-1]:
+            self.attempt = attempt._replace(size=min(size for size in _FURTHER if size > attempt.size))
+        else:
+            self.attempt = None
+            cut = (_cut(example, text, style, self._tokeniser) for text in edited)
+            self.passed = self.passed or [text for text in cut if text]
+
+
 def obeying(
     generator: Generator, examples: Sequence[Example], request: Request, tokeniser: Tokeniser
 ) -> list[list[Generation]]:
     """What a generator gives for a request, with every rule of its style obeyed."""
-    n, style = request.n_best, request.style
-    shown = [Shown.of(example, style) for example in examples]
-    passed: list[list[Generation]] = [[] for _ in examples]
-    tried: dict[int, list[Generation]] = {}
-    growth = dict.fromkeys(range(len(examples)), 0)  # the characters that replacements added to each failed text
-    grown = growth.copy()
-    for size in (n, *(size for size in _FURTHER if size > n)):
-        for added in sorted(set(growth.values())):
-            pending = [i for i, amount in growth.items() if amount == added]
-            most = style.max_characters and max(style.max_characters - added, 1)
-            asked = replace(request, n_best=size, style=structs.replace(style, max_characters=most))
-            for i, texts in zip(pending, generator.generate([shown[i].example for i in pending], asked), strict=True):
-                tried[i] = [editing.replaced(text, style.replace, tokeniser.english) for text in texts]
-                passed[i] = [text for text in tried[i] if not style.faults(shown[i].example, text)]
-                grown[i] = max(len(tried[i][0].text) - len(texts[0].text), 0)
-        growth = {i: grown[i] for i in growth if not passed[i]}
-    for i in growth:
-        cut = (_cut(shown[i].example, text, style, tokeniser) for text in tried[i])
-        passed[i] = [text for text in cut if text]
-    if failed := [i for i in growth if not passed[i]]:
-        example = shown[failed[0]].example
-        faults = min((style.faults(example, text) for text in tried[failed[0]]), key=len)
-        others = f" ({len(failed) - 1} later examples fail too)" if failed[1:] else ""
-        nearest = ", and ".join(faults)
-        raise C2TError(f"{example.where}: no text for id {example.id!r} meets the style: the nearest {nearest}{others}")
-    return [[one.restored(text) for text in _distinct(texts)[:n]] for one, texts in zip(shown, passed, strict=True)]
+    searches = [_Search(example, request, tokeniser) for example in examples]
+    while attempt := min((search.attempt for search in searches if search.attempt), default=None):
+        pending = [search for search in searches if search.attempt == attempt]
+        most = request.style.max_characters and max(request.style.max_characters - attempt.room, 1)
+        asked = replace(request, n_best=attempt.size, style=structs.replace(request.style, max_characters=most))
+        for search, texts in zip(pending, generator.generate([s.shown.example for s in pending], asked), strict=True):
+            search.take(attempt, texts)
+    if failed := [search for search in searches if not search.passed]:
+        example, nearest = failed[0].shown.example, ", and ".join(failed[0].faults)
+        more = f" ({len(failed) - 1} later examples fail too)" if failed[1:] else ""
+        raise C2TError(f"{example.where}: no text for id {example.id!r} meets the style: the nearest {nearest}{more}")
+    return [list(map(search.shown.restored, _distinct(search.passed)[: request.n_best])) for search in searches]
 
 
 def _cut(example: Example, text: Generation, style: Style, tokeniser: Tokeniser) -> Generation | None:

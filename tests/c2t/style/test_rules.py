@@ -7,6 +7,7 @@ from c2t.folder import Description
 from c2t.generation import Span
 from c2t.model import Part
 from c2t.schema import Schema
+from c2t.style.variety import varied
 from c2t.tokens import Tokeniser
 
 HOME = Example(
@@ -104,3 +105,12 @@ def test_variety_depends_on_the_id_alone_and_obeys_the_style(model):
     texts = [generation.text for generation in model.generate(homes, style=style, vary=True)]
     assert set(texts) == {"A flat. It costs 90. Call Ann.", "Here is a flat. It costs 90. Call Ann."}
     assert [model.generate([home], style=style, vary=True)[0].text for home in homes] == texts
+
+
+def test_variety_never_draws_a_text_that_says_less_or_scores_badly():
+    def drawn(example_id):
+        spans = [Span(0, 1, 0, "price")]
+        texts = [("Best", spans, 0), ("Good", spans, -2), ("Less", [], -1), ("Bad", spans, -9)]
+        return varied([Generation(example_id, text, [], said, score) for text, said, score in texts])[0].text
+
+    assert {drawn(str(number)) for number in range(30)} == {"Best", "Good"}
