@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from c2t.facts import english
-from c2t.facts.cells import Field, as_date, given_cells, is_number
+from c2t.facts.cells import CellValue, Field, as_date, given_cells, is_number
 from c2t.facts.concepts import Sample, add_wordings
 from c2t.facts.forms import LEARNT, NEAR, is_rounding, number_in
 from c2t.facts.lexicon import Lexicon
 from c2t.facts.matching import Matcher, Mention
 from c2t.facts.numbers import read_numbers
-from c2t.facts.sites import LIST
+from c2t.facts.sites import LIST, Site
 from c2t.facts.usage import FEW_VALUES, FieldUsage, Usage, size_of, value_key
 from c2t.records import Example
 from c2t.schema import Schema
@@ -28,9 +28,11 @@ def learn_lexicon(examples: Sequence[Example], schema: Schema, tokeniser: Tokeni
     step = max(1.0, size / _MOST_TOKENS, len(pairs) / _MOST_TEXTS)
     sample = [pairs[int(index * step)] for index in range(max(int(len(pairs) / step), min(len(pairs), 1)))]
     texts = [Sample(example, tokeniser.split(text), []) for example, text in sample]
-    texts, _ = _match(Lexicon(Usage(), Matcher({}, {}, {}, {}, {}), tokeniser, learning=True), texts)
-    usage = _first_usage(texts, tokeniser)
+    usage = _sizes(texts)
+    texts, rules = _match(Lexicon(usage, Matcher({}, {}, {}, {}, {}), tokeniser, learning=True), texts)
+    _add_habits(usage, texts, rules)
     add_wordings(usage, texts)
+    _add_articles(usage, texts, rules)
     texts, lexicon = _match(Lexicon(usage, Matcher({}, {}, {}, {}, {}), tokeniser), texts)
     _count(usage, texts, lexicon)
     return Lexicon(usage, lexicon.matcher, tokeniser)
@@ -46,37 +48,41 @@ def _match(lexicon: Lexicon, texts: Sequence[Sample]) -> tuple[list[Sample], Lex
     return matched, lexicon
 
 
-def _first_usage(texts: Sequence[Sample], tokeniser: Tokeniser) -> Usage:
-    """Which derived facts the texts state, and which fields they round or misquote."""
+def _sizes(texts: Sequence[Sample]) -> Usage:
+    """How many values each field has."""
     values: dict[Field, set[str]] = defaultdict(set)
-    forms: dict[Field, Counter[str]] = defaultdict(Counter)
-    derived = _stated_derived(texts)
-    fits: dict[Field, Counter[str]] = defaultdict(Counter)
-    rules = Lexicon(Usage(), Matcher({}, {}, {}, {}, {}), tokeniser)
     for text in texts:
         for cell in given_cells(text.example):
             values[text.field(cell)].add(value_key(cell.value))
-        for mention in text.mentions:
-            field = text.field(mention.cell)
-            forms[field][mention.form] += 1
-            if mention.form not in (NEAR, LIST):
-                fits[field].update(_fitting(rules, text, mention))
     usage = Usage()
-    for field in [*values, *sorted(derived)]:
+    for (record_type, name), seen in values.items():
+        fields = usage.fields.setdefault(record_type, {})
+        fields[name] = FieldUsage(values=len(seen))
+        for part in ("weekday", "month") if all(map(as_date, seen)) else ():  # for wordings in another language
+            fields[f"{name}.{part}"] = FieldUsage(values=FEW_VALUES + 1, derived=True)
+    return usage
+
+
+def _add_habits(usage: Usage, texts: Sequence[Sample], rules: Lexicon) -> None:
+    """Which derived facts the texts state, and which fields they round or misquote."""
+    forms: dict[Field, Counter[str]] = defaultdict(Counter)
+    fits: dict[Field, Counter[str]] = defaultdict(Counter)
+    for text in texts:
+        for mention in text.mentions:
+            forms[text.field(mention.cell)][mention.form] += 1
+            if mention.form not in (NEAR, LIST):
+                fits[text.field(mention.cell)].update(_fitting(rules, text, mention))
+    for record_type, name in sorted(_stated_derived(texts)):
+        usage.fields[record_type][name] = FieldUsage(values=FEW_VALUES + 1, derived=True)
+    for field in forms:
+        if (use := usage.fields[field[0]].get(field[1])) is None:
+            continue
         total = forms[field].total()
-        use = FieldUsage(
-            values=len(values[field]) if field not in derived else FEW_VALUES + 1, derived=field in derived
-        )
         rounded = sum(count for form, count in forms[field].items() if is_rounding(form))
         if rounded >= max(2, 0.15 * total):
             best, count = next((form, n) for form, n in fits[field].most_common() if is_rounding(form))
             use.rounding = best if count > total - rounded - forms[field][NEAR] else None
         use.inexact = max(5, 0.1 * total) <= forms[field][NEAR] + (0 if use.rounding else rounded) <= 0.85 * total
-        usage.fields.setdefault(field[0], {})[field[1]] = use
-    for field in {field for field, seen in values.items() if all(map(as_date, seen))}:
-        for part in ("weekday", "month"):  # their wordings in another language are still to be learnt
-            usage.fields[field[0]].setdefault(f"{field[1]}.{part}", FieldUsage(values=FEW_VALUES + 1, derived=True))
-    return usage
 
 
 def _stated_derived(texts: Sequence[Sample]) -> set[Field]:
@@ -139,6 +145,8 @@ def _count(usage: Usage, texts: Sequence[Sample], lexicon: Lexicon) -> None:
                 for size in (size_of(value), ""):
                     fits[field, size].update(fitting)
                     chances[field, size].update(form for forms in ruled.values() for form in forms)
+            else:
+                written = _usual(lexicon.field(*field), value, written)
             counts = lexicon.field(*field).written.setdefault(value_key(value), {})
             counts[" ".join(written)] = counts.get(" ".join(written), 0) + 1
     for (field, size), counts in fits.items():
@@ -153,6 +161,13 @@ def _count(usage: Usage, texts: Sequence[Sample], lexicon: Lexicon) -> None:
     usage.joiners = _joiners(texts, lexicon)
 
 
+def _usual(use: FieldUsage, value: CellValue, written: list[str]) -> list[str]:
+    """A learnt wording with its commonest capitals and hyphens."""
+    keys, learnt = list(map(key, written)), use.learnt[value_key(value)]
+    alike = (wording for wording in learnt if wording.count(" ") == len(keys) - 1)
+    return max((w for w in alike if list(map(key, w.split(" "))) == keys), key=learnt.__getitem__).split(" ")
+
+
 def _prune(use: FieldUsage, values: set[str]) -> None:
     """Keep for writing the learnt wordings that are usual and unmistakable, and no count that rules would give."""
     totals = {value: sum(counts.values()) for value, counts in use.written.items()}
@@ -161,7 +176,7 @@ def _prune(use: FieldUsage, values: set[str]) -> None:
         rates.update({wording: count / totals[value] for wording, count in counts.items()})
     for value, counts in list(use.written.items()):
         learnt = use.learnt.get(value, {})
-        copied = sum(count for wording, count in counts.items() if wording not in learnt) >= 0.25 * totals[value]
+        copied = sum(count for wording, count in counts.items() if wording not in learnt) >= 0.15 * totals[value]
         top = max(counts.values())
         for wording in [wording for wording in counts if wording in learnt]:
             rate = counts[wording] / totals[value]
@@ -206,15 +221,39 @@ def _word_classes(texts: Sequence[Sample]) -> tuple[frozenset[str], frozenset[st
     return value_words, frozenset(lettered | {"i"})
 
 
+def _items(text: Sample, mention: Mention, lexicon: Lexicon) -> list[Site]:
+    """Where the items of a list stand within its mention."""
+    items = [mention.cell._replace(value=item) for item in mention.cell.value]  # type: ignore[union-attr]
+    return [
+        site for site in lexicon.sites(text.example, text.tokens[mention.start : mention.end], items) if site.options
+    ]
+
+
+def _add_articles(usage: Usage, texts: Sequence[Sample], lexicon: Lexicon) -> None:
+    """A short word that comes before one item of a list, and not before all, is part of it: "a conservatory"."""
+    before: dict[Field, dict[str, Counter[tuple[str, ...]]]] = defaultdict(lambda: defaultdict(Counter))
+    for text in texts:
+        for mention in (mention for mention in text.mentions if mention.form == LIST and mention.start):
+            for site in _items(text, mention, lexicon):
+                words = tuple(text.tokens[mention.start + site.start - 1 : mention.start + site.end])
+                before[text.field(mention.cell)][value_key(site.options[0].cell.value)][words] += 1
+    for (record_type, name), items in before.items():
+        use = usage.fields[record_type][name]
+        everywhere = Counter(words[0] for counts in items.values() for words in counts.elements())
+        for item, counts in items.items():
+            (words, count), total = counts.most_common(1)[0], counts.total()
+            own = count >= max(2, 0.8 * total) and everywhere[words[0]] < 0.8 * everywhere.total()
+            if words[0].isalpha() and len(words[0]) < 5 and (own or words[0] in ("a", "an")):
+                use.learnt[item], use.written[item] = {" ".join(words): count}, {" ".join(words): count}
+
+
 def _joiners(texts: Sequence[Sample], lexicon: Lexicon) -> tuple[list[str], list[str], list[str]]:
     """What stands between a list's items, before its last, and in a pair."""
     comma = tuple(lexicon.tokeniser.pieces("a, b" if lexicon.tokeniser.natural else "a , b")[1:-1])
     gaps: list[Counter[tuple[str, ...]]] = [Counter(), Counter(), Counter()]
     for text in texts:
         for mention in (mention for mention in text.mentions if isinstance(mention.cell.value, tuple)):
-            tokens = text.tokens[mention.start : mention.end]
-            items = [mention.cell._replace(value=item) for item in mention.cell.value]  # type: ignore[union-attr]
-            sites = [site for site in lexicon.sites(text.example, tokens, items) if site.options]
+            tokens, sites = text.tokens[mention.start : mention.end], _items(text, mention, lexicon)
             for index, (left, right) in enumerate(pairwise(sites), start=2):
                 gaps[0 if index < len(sites) else 1 if index > 2 else 2][tuple(tokens[left.end : right.start])] += 1
     between, last, pair = (next((gap for gap, _ in seen.most_common() if gap), ()) for seen in gaps)

@@ -109,7 +109,7 @@ class Lexicon:
         for tokens, forms in self.by_rule(field, value).items():
             keys = tuple(map(key, tokens))
             allowed = self._learning or not is_rounding(forms[0]) or use.rounding in forms
-            if allowed and keys and not _says_nothing(keys, value):
+            if allowed and keys and not _says_nothing(keys, value, use):
                 found.setdefault(keys, Surface(keys, forms[0], 1.0))
         learnt = use.learnt.get(value_key(value), {})
         for wording, count in learnt.items():
@@ -158,8 +158,8 @@ def _by_rule(natural: bool, lowercase: bool, value: CellValue) -> dict[tuple[str
     return {tuple(pieces(text)): forms for text, forms in texts.items()}
 
 
-def _says_nothing(keys: Keys, value: CellValue) -> bool:
-    """The word "no" in a text is no copy of the value "no", nor "a" of the grade A."""
+def _says_nothing(keys: Keys, value: CellValue, use: FieldUsage) -> bool:
+    """The word "no" in a text is no copy of the value "no", nor the article of the value "a"."""
     if len(keys) > 1 or number_in(value) is not None:
         return False
-    return keys[0] in english.YES_NO or keys[0] in ("a", "i") or not any(map(str.isalnum, keys[0]))
+    return (keys[0] in english.YES_NO and use.few_valued) or value in ("a", "i") or not any(map(str.isalnum, keys[0]))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
 from c2t.facts.cells import Cell, CellValue, Field
-from c2t.facts.forms import NEAR
+from c2t.facts.forms import LEARNT, NEAR
 from c2t.facts.numbers import read_numbers
 from c2t.records import Example
 from c2t.tokens import Tokeniser, key
@@ -56,6 +56,12 @@ class SiteFinder(NamedTuple):
         keys = [key(token) for token in tokens]
         numbers = {(start, end): value for start, end, value in read_numbers(tokens)}
         found = self._occurrences(example, cells, keys)
+        for start, end in [(s, e) for s, e in found if e == s + 1 and tokens[s] in ("a", "i", "I")]:
+            del found[start, end]  # the grade A has a capital
+        copies = [span for span, options in found.items() if span[1] > span[0] + 1 and _is_ruled(options)]
+        for start, end in [span for span, options in found.items() if copies and not _is_ruled(options)]:
+            if any(s < start < e < end or start < s < end < e for s, e in copies):
+                del found[start, end]  # a learnt wording may hold a copy, but not cut into one
         for span in numbers:
             found.setdefault(span, [])
         taken = bytearray(len(keys))
@@ -111,6 +117,10 @@ class SiteFinder(NamedTuple):
             (c, (example.records[c.record].type, c.field)) for c in cells if type(c.value) is int and not c.sources
         ]
         return [(c, field) for c, field in whole if peers[field[0]] == 1 and (self.near is None or field in self.near)]
+
+
+def _is_ruled(options: Sequence[Option]) -> bool:
+    return any(option.form != LEARNT for option in options)
 
 
 def _near(inexact: Sequence[tuple[Cell, Field]], number: float) -> list[Option]:

@@ -9,6 +9,7 @@ from grammars.engine.jit import helper, inlined, kernel
 from grammars.phrases import network
 from grammars.phrases.inputs import ANY, NAME, Inputs
 from grammars.phrases.network import Choice, Tables
+from grammars.phrases.sequels import Sequels, surprise
 from grammars.phrases.walk import END, FIRST_SLOT, STEP, STOP, Walk, begin, take
 
 HYPOTHESIS = np.dtype(
@@ -34,6 +35,7 @@ class Weights(NamedTuple):
     word: float = 0.0
     coverage: float = 0.0  # for a stated cell, times the share of such cells that texts state
     reuse: float = 0.0  # taken off for each earlier use of a rule's words
+    novelty: float = 1.0  # times the surprise of a chain of rules that training never had
     fullness: float = 0.0  # a text states at least this multiple of the expected number of facts
 
 
@@ -48,6 +50,7 @@ class Limits(NamedTuple):
     missing: np.ndarray  # [cell]: the cost of not stating it
     expected: np.ndarray  # [example]: facts
     characters: int
+    sequels: Sequels
 
 
 class Beams(NamedTuple):
@@ -165,6 +168,8 @@ def _expand(
         if planned:
             cost, item = _follow_plan(inputs, example, walk, cell, item)
             score += cost
+        if at.left >= FIRST_SLOT:
+            score -= weights.novelty * surprise(limits.sequels, old.rule, choice.labels[c], 1)
         if cell >= 0 and walk.said[cell - at.first_cell] == 0:
             if is_full and limits.missing[cell] == 0:
                 continue
@@ -246,6 +251,7 @@ def _offer(
         if old.characters + characters + bridge.characters > limits.characters:
             continue
         if at.left >= FIRST_SLOT:
+            score -= weights.novelty * surprise(limits.sequels, old.rule, first + i, 0)
             score -= _misfit(rule.left_styles, inputs.wordings[old.wording].bit, limits.bound[at.left - FIRST_SLOT])
         if cell >= 0:
             score -= _misfit(rule.right_styles, inputs.wordings[index].bit, limits.bound[inputs.cells[cell].slot])

@@ -68,9 +68,8 @@ class Limiter:
                 _demand(example, batch, own, style, missing[own])
                 expected[index] *= not example.plan
         most = style.max_characters + 1 if style.max_characters else 1 << 30
-        return Limits(
-            self.bridges, self.terms, self.bound, bits.reshape(-1, self.bytes), costs, missing, expected, most
-        )
+        table = bits.reshape(-1, self.bytes)
+        return Limits(self.bridges, self.terms, self.bound, table, costs, missing, expected, most, self.grammar.sequels)
 
     def _banned(self, side: int, traits: Sequence[int]) -> int:
         held, bans = set(traits), self.bans[side]

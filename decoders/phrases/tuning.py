@@ -19,7 +19,7 @@ _GRIDS = {
     "reuse": (0.5, 1.5),
 }
 _LONG = 15  # facts in a text; in longer ones the likeliest text is too short, and repeats itself
-_SHARPNESS = (0.5,)
+_SHARPNESS = (1.0, 0.4)
 _RESCORING = (0.05, 0.15, 0.4, 1.0)
 
 

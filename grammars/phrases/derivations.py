@@ -19,7 +19,7 @@ class Step:
     """Some words, and the cell or full stop that they lead to."""
 
     words: tuple[str, ...]
-    supported: bool  # no name or number among the words lacks a cell
+    unsupported: tuple[str, ...]  # the keys of the names and numbers among them that have no cell
     left: int
     left_bit: int  # the styles on either side, as `Slot.style` numbers them
     cell: int = STOP
@@ -71,21 +71,24 @@ def _sentences(example: Example, passage: Passage, encoder: Encoder, batch: Batc
     first, last = batch.inputs.examples["cell"][passage.example : passage.example + 2].tolist()
     numbers = dict(zip(batch.cells[first:last], range(first, last), strict=True))
     mentions = {mention.start: mention for mention in passage.mentions if mention.cell in numbers}
-    unsupported = set(encoder.lexicon.unsupported(example, tokens, list(mentions.values())))
+    unsupported = encoder.lexicon.unsupported(example, tokens, list(mentions.values()))
+
+    def faults(start: int, end: int) -> tuple[str, ...]:
+        return tuple(key(tokens[at]) for at in unsupported if start <= at < end) if unsupported else ()
+
     ends = {end for _, end in encoder.lexicon.tokeniser.sentences(tokens)}
     sentence: list[Step] = []
     left, left_bit, done = START, 0, 0
     for position in sorted(ends | mentions.keys()):
         if position in ends and position >= done:
-            supported = unsupported.isdisjoint(range(done, position))
-            yield [*sentence, Step(tuple(tokens[done:position]), supported, left, left_bit)]
+            yield [*sentence, Step(tuple(tokens[done:position]), faults(done, position), left, left_bit)]
             sentence, left, left_bit, done = [], BOUNDARY, 0, position
         if mention := mentions.get(position):
             words = tokens[done:position]
             if encoder.lexicon.tokeniser.english and words[-1:] == ["an"]:
                 words[-1] = "a"
             cell = numbers[mention.cell]
-            step = Step(tuple(words), unsupported.isdisjoint(range(done, position)), left, left_bit, cell)
+            step = Step(tuple(words), faults(done, position), left, left_bit, cell)
             slot, _, _, _, _, start, end, _ = batch.inputs.cells[cell].item()
             written = tokens[position : mention.end]
             keys = list(map(key, written))

@@ -1,59 +1,77 @@
 """Find descriptions that nothing in the input supports.
 
-Such words are optional: the same rule is common without them, and no trait says when they are there.
+Such words are optional: between the same neighbours the rule is common without them, and no trait says when they are
+there.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from c2t.facts import english
 from c2t.tokens import key
+from grammars.phrases.derivations import Step
 from grammars.phrases.support import is_content, terms_of
+from grammars.phrases.walk import FIRST_SLOT
 
 Words = tuple[str, ...]
 Pair = tuple[int, int]
 
 _LONGEST = 9
-_OMITTED = 0.25  # how common a rule must be without some words, as a share of its count with them
+_OMITTED = 0.4  # how common a word's places must be without it, as a share of their count with it
 _DETERMINERS = english.ARTICLES | {"this"}
 _RIVALS = 3
 
 
-def filler_words(
-    counts: Mapping[Pair, Counter[Words]], predicted: Container[str], openings: Container[Pair]
-) -> set[str]:
-    """The words that mostly stand in optional stretches. A whole sentence, between `openings`, is always optional."""
-    optional: Counter[str] = Counter()
-    tested: Counter[str] = Counter()
-    for pair, bridges in counts.items():
+def filler_words(sentences: Iterable[Sequence[Step]], supported: Container[str]) -> set[str]:
+    """The words that mostly stand in optional stretches. A sentence without a value is optional as a whole."""
+    places: dict[tuple[object, ...], Counter[Words]] = defaultdict(Counter)
+    alone: Counter[str] = Counter()
+    for sentence in sentences:
+        if sentence[0].left < FIRST_SLOT and len(sentence) == 1:
+            if not any(term in supported for term in terms_of(sentence[0].words)):
+                alone.update(_loose(sentence[0].words, supported))
+            continue
+        for at, step in enumerate(sentence):
+            before = sentence[at - 1].words[-1:] if at else ()
+            after = sentence[at + 1].words[:1] if at + 1 < len(sentence) else ()
+            places[step.left, step.right, before, after][step.words] += 1
+    uses, optional, omitted = alone.copy(), alone.copy(), alone.copy()
+    for bridges in places.values():
+        without: dict[str, set[Words]] = defaultdict(set)
         for words, count in bridges.items():
-            keys = [key(word) for word in words]
-            loose = {word for word in keys if word[0].isalpha() and is_content(word) and word not in predicted}
-            if not loose:
-                continue
-            if pair in openings:
-                found = set() if any(term in predicted for term in terms_of(words)) else loose
-            else:
-                found = {word for start, end in _omitted(words, bridges, count) for word in keys[start:end]} & loose
-            optional.update(dict.fromkeys(found, count))
-            tested.update(dict.fromkeys(loose if count > 1 else found, count))
-    return {word for word, count in optional.items() if count >= 0.6 * tested[word]}
+            if loose := _loose(words, supported):
+                found = set()
+                for start, end in _omissions(words, bridges, supported) if len(bridges) > 1 else ():
+                    for word in loose.intersection(map(key, words[start:end])):
+                        found.add(word)
+                        without[word].add(words[:start] + words[end:])
+                optional.update(dict.fromkeys(found, count))
+                uses.update(dict.fromkeys(loose, count))
+        omitted.update({word: sum(bridges[words] for words in shorter) for word, shorter in without.items()})
+    return {word for word, n in optional.items() if n >= 0.6 * uses[word] and omitted[word] >= _OMITTED * uses[word]}
 
 
-def _omitted(words: Words, bridges: Counter[Words], count: int) -> Iterator[tuple[int, int]]:
+def _loose(words: Words, supported: Container[str]) -> set[str]:
+    return {word for word in map(key, words) if word[0].isalpha() and is_content(word) and word not in supported}
+
+
+def _omissions(words: Words, bridges: Counter[Words], supported: Container[str]) -> Iterator[tuple[int, int]]:
+    """Stretches without which the rule is known too. None holds a supported word."""
     for start in range(len(words)):
         for end in range(start + 1, min(start + _LONGEST, len(words)) + 1):
-            if bridges.get(words[:start] + words[end:], 0) >= max(2, _OMITTED * count):
+            if key(words[end - 1]) in supported and is_content(key(words[end - 1])):
+                break
+            if words[:start] + words[end:] in bridges:
                 yield start, end
 
 
-def without_epithets(bridges: Counter[Words], predicted: Container[str]) -> dict[Words, Words]:
+def without_epithets(bridges: Counter[Words], supported: Container[str]) -> dict[Words, Words]:
     """English rules that end in one of many unsupported adjectives ("this charming", "this lovely"), without it."""
     frames: dict[Words, list[Words]] = defaultdict(list)
     for words, count in bridges.items():
         keys = [key(word) for word in words]
         cut = max((at + 1 for at, word in enumerate(keys) if word in _DETERMINERS), default=0)
-        plain = not any(word in predicted or word in english.FUNCTION_WORDS for word in keys[cut:])
+        plain = not any(word in supported or word in english.FUNCTION_WORDS for word in keys[cut:])
         if count > 1 and cut and 0 < len(keys) - cut <= 3 and plain and keys[-1].isalpha():
             frames[words[:cut]].append(words)
     return {words: frame for frame, rivals in frames.items() if len(rivals) >= _RIVALS for words in rivals}

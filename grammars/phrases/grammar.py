@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 import msgspec
 import numpy as np
+import regex
 
 from c2t.errors import C2TError
 from c2t.facts.lexicon import Lexicon
@@ -19,6 +20,7 @@ from grammars.phrases.filler import Words
 from grammars.phrases.fitting import Paths, fit
 from grammars.phrases.inputs import Batch, Encoder
 from grammars.phrases.rules import Rule, extract
+from grammars.phrases.sequels import Sequels, count_sequels
 from grammars.phrases.slots import Passage, Slots
 from grammars.phrases.support import Guards, Support, find_support, terms_of
 from grammars.phrases.tables import RuleSet, compile_tables, to_columns
@@ -54,6 +56,7 @@ class PhraseGrammar:
     lexicon: Lexicon
     learnt: Learnt
     rules: RuleSet
+    sequels: Sequels
     weights: np.ndarray
 
     def __post_init__(self) -> None:
@@ -67,7 +70,7 @@ class PhraseGrammar:
         batch = encoder.encode([msgspec.structs.replace(example, plan=None) for example in examples])
         derivations = derive(examples, passages, encoder, batch)
         support = _support(derivations, encoder, batch)
-        rules = extract(derivations, support, lexicon.tokeniser.english)
+        rules = extract(derivations, support, _field_words(encoder.slots), lexicon.tokeniser.english)
         if not rules:
             raise C2TError(
                 "no training sentence is supported by its records, so there is nothing to learn; "
@@ -90,17 +93,20 @@ class PhraseGrammar:
             len(paths.owners),
             int(np.diff(paths.starts).max()),
         )
-        return cls(lexicon, learnt, columns, tables.weights.astype(np.float16))
+        return cls(lexicon, learnt, columns, count_sequels(columns, paths.steps), tables.weights.astype(np.float16))
 
     def state(self) -> State:
         """The grammar, without its lexicon, as plain data."""
-        return State({"learnt": self.learnt}, {"weights": self.weights, **self.rules._asdict()})
+        return State(
+            {"learnt": self.learnt}, {"weights": self.weights, **self.rules._asdict(), **self.sequels._asdict()}
+        )
 
     @classmethod
     def restore(cls, state: State, lexicon: Lexicon) -> Self:
         """The inverse of `state`."""
         learnt = msgspec.convert(state.data["learnt"], Learnt, str_keys=True)
-        return cls(lexicon, learnt, RuleSet(*(state.arrays[name] for name in RuleSet._fields)), state.arrays["weights"])
+        rules, sequels = ([state.arrays[name] for name in kind._fields] for kind in (RuleSet, Sequels))
+        return cls(lexicon, learnt, RuleSet(*rules), Sequels(*sequels), state.arrays["weights"])
 
     def phrases(self) -> list[Phrase]:
         """The rules that training texts had, commonest first, with their slots in braces."""
@@ -126,6 +132,12 @@ def read_passages(examples: Sequence[Example], lexicon: Lexicon) -> Iterator[Pas
             for tokens in filter(None, map(lexicon.tokeniser.split, example.text)):
                 yield Passage(index, tokens, lexicon.mentions(example, tokens, cells))
             advance(1)
+
+
+def _field_words(slots: Slots) -> set[str]:
+    """The words in the names of fields: "price" and "range" in `priceRange`."""
+    words = {word.lower() for slot in slots.slots for word in regex.findall(r"\p{Lu}?\p{Ll}+|\p{L}+", slot.field)}
+    return words | {word + "s" for word in words}
 
 
 def _support(derivations: Sequence[Derivation], encoder: Encoder, batch: Batch) -> Support:

@@ -1,7 +1,7 @@
 """Choose the grammar's rules among the steps of the training texts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from c2t.facts import english
@@ -34,72 +34,105 @@ class Rule:
     sources: list[int] = field(default_factory=list)  # some examples that it came from
 
 
-def extract(derivations: Sequence[Derivation], support: Support, in_english: bool) -> list[Rule]:
-    """The rules. A step that has none takes one that only omits some of its words; if what is wrong with it is a lack
-    of support and there is none, its sentence is taken out of `derivations`."""
-    counts = _count(derivations)
+def extract(derivations: Sequence[Derivation], support: Support, field_words: set[str], in_english: bool) -> list[Rule]:
+    """The rules. Steps that say too much take the words of a rule that does not, where there is one.
+
+    `field_words` are those in the names of fields, which are never filler.
+    """
+    for derivation in derivations:
+        derivation.sentences = [sentence for sentence in derivation.sentences if _is_grounded(sentence, support)]
+    supported = support.predicted | field_words
     if in_english:
-        shorter = {pair: without_epithets(bridges, support.predicted) for pair, bridges in counts.items() if pair[1]}
-        for step in _steps(derivations):
-            step.words = shorter.get((step.left, step.right), {}).get(step.words, step.words)
         counts = _count(derivations)
-    is_sound = _judge(derivations, counts, support)
+        shorter = {pair: without_epithets(bridges, supported) for pair, bridges in counts.items() if pair[1]}
+        for step in _steps(_sentences(derivations)):
+            step.words = shorter.get((step.left, step.right), {}).get(step.words, step.words)
+    rare = _rare_words(derivations)
+    judge = _Judge(support, filler_words(_sentences(derivations), supported) | support.from_blanks | rare)
+    _cut_rare_stretches(derivations, rare, judge)
+    counts = _count(derivations)
     plentiful = sum(bridges.total() for bridges in counts.values()) > _LARGE
     rules: dict[Pair, dict[Words, Rule]] = {}
     for pair, bridges in counts.items():
-        sound = [(words, n) for words, n in bridges.most_common() if is_sound(pair, words)]
-        least = 2 if sum(n for _, n in sound if n > 1) >= _PLENTY or plentiful else 1
+        sound = [(words, n) for words, n in bridges.most_common() if judge.is_sound(pair, words)]
+        least = 2 if plentiful or sum(n for _, n in sound if n > 1) >= _PLENTY else 1
         rules[pair] = {words: Rule(*pair, words) for words, n in sound[:_MOST] if n >= least}
-    nearest = _Nearest(rules)
+    nearest = _Nearest(rules, judge)
     for derivation in derivations:
-        kept = []
-        for sentence in derivation.sentences:
-            found = [nearest.rule(step) for step in sentence]
-            if all(rule or step.supported for step, rule in zip(sentence, found, strict=True)):
-                kept.append(sentence)
-                for step, rule in zip(sentence, found, strict=True):
-                    if rule:
-                        _credit(rule, step, derivation.example)
-        derivation.sentences = kept
-    return [rule for between in rules.values() for rule in between.values() if rule.count]
+        for step in _steps(derivation.sentences):
+            if rule := nearest.rule(step):
+                _credit(rule, step, derivation.example)
+    return [rule for between in rules.values() for rule in between.values()]
 
 
-def _steps(derivations: Sequence[Derivation]) -> Iterator[Step]:
-    return (step for derivation in derivations for sentence in derivation.sentences for step in sentence)
+def _sentences(derivations: Sequence[Derivation]) -> Iterator[list[Step]]:
+    return (sentence for derivation in derivations for sentence in derivation.sentences)
+
+
+def _steps(sentences: Iterable[list[Step]]) -> Iterator[Step]:
+    return (step for sentence in sentences for step in sentence)
+
+
+def _is_grounded(sentence: Sequence[Step], support: Support) -> bool:
+    """Whether the records hold most of what a sentence says."""
+    if len(sentence) == 1:
+        return any(term in support.sources for term in terms_of(sentence[0].words))
+    return sum(len(step.unsupported) for step in sentence) < len(sentence) - 1
 
 
 def _count(derivations: Sequence[Derivation]) -> dict[Pair, Counter[Words]]:
-    """Only sentences in which every name and number has a cell give rules."""
+    """A step gives a rule only if it and its neighbours hold no name or number without a cell."""
     counts: dict[Pair, Counter[Words]] = defaultdict(Counter)
-    for derivation in derivations:
-        for sentence in derivation.sentences:
-            if all(step.supported for step in sentence):
-                for step in sentence:
-                    counts[step.left, step.right][step.words] += 1
+    for sentence in _sentences(derivations):
+        tainted = {at + side for at, step in enumerate(sentence) if step.unsupported for side in (-1, 0, 1)}
+        for at, step in enumerate(sentence):
+            if at not in tainted:
+                counts[step.left, step.right][step.words] += 1
     return counts
 
 
-def _judge(
-    derivations: Sequence[Derivation], counts: dict[Pair, Counter[Words]], support: Support
-) -> Callable[[Pair, Words], bool]:
-    """A test of whether some words say only what the input holds."""
+def _rare_words(derivations: Sequence[Derivation]) -> set[str]:
+    """A content word that only one example has is most likely about that example."""
     owners: dict[str, set[int]] = defaultdict(set)
     for derivation in derivations:
-        for word in {word for sentence in derivation.sentences for step in sentence for word in step.words}:
+        for word in {word for step in _steps(derivation.sentences) for word in step.words}:
             if len(seen := owners[key(word)]) < 2:
                 seen.add(derivation.example)
-    barred = filler_words(counts, support.predicted, SENTENCES) | support.from_blanks
-    if len({derivation.example for derivation in derivations}) > 5:
-        barred |= {word for word, seen in owners.items() if len(seen) == 1 and is_content(word)}
+    few = len({derivation.example for derivation in derivations}) <= 5
+    return set() if few else {word for word, seen in owners.items() if len(seen) == 1 and is_content(word)}
 
-    def is_sound(pair: Pair, words: Words) -> bool:
+
+@dataclass
+class _Judge:
+    support: Support
+    barred: set[str]
+
+    def is_sound(self, pair: Pair, words: Words) -> bool:
+        """Whether some words say only what the input holds. A denial must go with a value."""
         terms = terms_of(words)
         denials = [term for term in terms if term.split()[0] in english.NEGATIONS]
-        if len(words) > _LONGEST or not barred.isdisjoint(terms) or (denials and support.predicted.isdisjoint(denials)):
+        if len(words) > _LONGEST or not self.barred.isdisjoint(terms):
             return False
-        return pair not in SENTENCES or any(term in support.sources for term in terms)
+        if denials and self.support.predicted.isdisjoint(denials):
+            return False
+        return pair not in SENTENCES or any(term in self.support.sources for term in terms)
 
-    return is_sound
+
+def _cut_rare_stretches(derivations: Sequence[Derivation], rare: set[str], judge: _Judge) -> None:
+    """Where most steps to a slot have words of their own after an article, "select the *show pictures* {box}", the
+    words up to that article are the rule."""
+    steps: dict[int, list[Step]] = defaultdict(list)
+    for step in _steps(_sentences(derivations)):
+        if step.right:
+            steps[step.right].append(step)
+    for own in steps.values():
+        faulty = [step for step in own if step.unsupported or not rare.isdisjoint(map(key, step.words))]
+        for step in faulty if 2 * len(faulty) > len(own) else ():
+            keys = list(map(key, step.words))
+            first = next(at for at, word in enumerate(keys) if word in rare or word in step.unsupported)
+            cut = max((at + 1 for at in range(first) if keys[at] in english.ARTICLES), default=0)
+            if cut and judge.is_sound((step.left, step.right), step.words[:cut]):
+                step.words, step.unsupported = step.words[:cut], ()
 
 
 def _credit(rule: Rule, step: Step, example: int) -> None:
@@ -113,9 +146,10 @@ def _credit(rule: Rule, step: Step, example: int) -> None:
 
 
 class _Nearest:
-    """Finds the longest rule that keeps half or more of a step's words, in order, and adds none."""
+    """Finds the longest rule that is a step less some words: those at fault, and any that describe nothing."""
 
-    def __init__(self, rules: dict[Pair, dict[Words, Rule]]) -> None:
+    def __init__(self, rules: dict[Pair, dict[Words, Rule]], judge: _Judge) -> None:
+        self.barred = judge.barred
         self.known: dict[tuple[Pair, Words], Rule | None] = {
             (pair, words): rule for pair, between in rules.items() for words, rule in between.items()
         }
@@ -127,11 +161,20 @@ class _Nearest:
     def rule(self, step: Step) -> Rule | None:
         pair = (step.left, step.right)
         if (pair, step.words) not in self.known:
-            held, least = frozenset(step.words), min(len(step.words) / 2, len(step.words) - 3)
-            within = (rule for words, rule in self.longest_first.get(pair, ()) if words <= held)
-            found = next((rule for rule in within if _is_subsequence(rule.words, step.words)), None)
-            self.known[pair, step.words] = found if found and len(found.words) >= least else None
+            self.known[pair, step.words] = self._search(pair, step)
         return self.known[pair, step.words]
+
+    def _search(self, pair: Pair, step: Step) -> Rule | None:
+        faults = {word for word in step.words if key(word) in self.barred or key(word) in step.unsupported}
+        if not faults and pair not in SENTENCES:
+            return None
+        held = frozenset(step.words)
+        within = (rule for words, rule in self.longest_first.get(pair, ()) if words <= held)
+        if not (found := next((rule for rule in within if _is_subsequence(rule.words, step.words)), None)):
+            return None
+        if pair in SENTENCES:
+            return found if 3 * len(found.words) > len(step.words) else None
+        return None if any(map(is_content, map(key, held - faults - set(found.words)))) else found
 
 
 def _is_subsequence(short: Words, long: Words) -> bool:
