@@ -123,7 +123,9 @@ class History:
         return {phrase: Candidate(name, features) for name, phrase in labels}
 
     def _sayable(self, record: int, fields: Fields) -> bool:
-        return self._filled[record].issuperset(fields) and not self._said[record].issuperset(fields)
+        """One field may be said again, as a name is, so long as another is new."""
+        again = self._said[record].intersection(fields)
+        return self._filled[record].issuperset(fields) and len(again) < min(len(set(fields)), 2)
 
     def _unsaid(self, record: int) -> list[str]:
         return [f"unsaid {field}" for field in sorted(self._filled[record] - self._said[record])]

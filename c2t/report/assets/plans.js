@@ -1,6 +1,7 @@
 // Each system's plan: its records sentence by sentence, its plan tree, its dynamic plan and its dependencies.
 
 const HEAT_ROW = 16; // pixels; also the widest that a word's column gets
+const HEAT_WORDS = 150; // a longer text has no room for its words under the map
 const WORD_FONT = "13px system-ui, sans-serif";
 
 function planView(system, output, cells) {
@@ -64,8 +65,8 @@ function heatView({ items, tokens, weights }, cells) {
   const label = "Heat map of the dynamic plan; the arrow keys step through the words";
   const canvas = make("canvas", { width: tokens.length, height: items.length, tabindex: 0, role: "img", "aria-label": label });
   canvas.getContext("2d").putImageData(image, 0, 0);
-  const width = Math.max(2, Math.min(HEAT_ROW, Math.floor((detail.clientWidth - 360) / tokens.length)));
-  const column = tokens.length <= 80 ? HEAT_ROW : width;
+  const worded = tokens.length <= HEAT_WORDS;
+  const column = Math.max(worded ? 10 : 2, Math.min(HEAT_ROW, Math.floor((detail.clientWidth - 350) / tokens.length)));
   canvas.style.width = `${column * tokens.length}px`;
   canvas.style.height = `${HEAT_ROW * items.length}px`;
   const cursor = make("div.cursor", { hidden: "" });
@@ -94,7 +95,7 @@ function heatView({ items, tokens, weights }, cells) {
   };
 
   const labels = items.map((cell) => link(make("div", {}, cells.describe(cell)), [cell], () => [cells.describe(cell)]));
-  const words = column === HEAT_ROW && make("div.words", {}, tokens.map((token) => make("span", {}, token)));
+  const words = worded && make("div.words", { style: `--column: ${column}px` }, tokens.map((token) => make("span", {}, token)));
   return make("div.heat", {}, make("div.items", { "data-group": "" }, labels), make("div.map", {}, canvas, cursor, words));
 }
 
