@@ -41,10 +41,11 @@ def evaluate(
     from c2t.evaluation.tables import table
     from c2t.model import load
 
+    opened = load(model) if model else None
     evaluations = evaluation.evaluate(
         named_outputs(outputs, reading),
-        readers.stream(data, reading),
-        load(model) if model else None,
+        readers.stream(data, opened.reading(reading) if opened else reading),
+        opened,
         paper_bleu=paper_bleu,
         tokenize=tokenize,
         resamples=resamples,

@@ -41,7 +41,8 @@ def verify(
     from c2t.model import load
     from c2t.verifier import checking
 
-    opened, examples = load(model), list(readers.stream(data, reading))
+    opened = load(model)
+    examples = list(readers.stream(data, opened.reading(reading)))
     if output:
         texts = [one.text for one in pair(read_outputs(output, reading.encoding), examples, output)]
     elif bare := next((example for example in examples if not example.text), None):

@@ -2,5 +2,5 @@
 
 `glossary` and `names` know the words, `sites` finds them in a text, `features` describes their surroundings, and
 `network` says from those alone which field of which record each one is about. `holdings` says what the records bear
-out: `supervision` trains the network on that, and `system` judges claims by it.
+out: `evidence` and `fitting` train the network on that, and `system` judges claims by it.
 """

@@ -13,6 +13,7 @@ from c2t.verifier.sites import Unit
 
 _BEFORE, _AFTER = 20, 12  # units whose words count wherever they stand
 _MOST_NAMES = 8  # the nearest ones in the sentence
+_ENDS_NEGATION = frozenset([",", ";", ":", "and", "but", "with", "only", "just", "far", "more", "less"])
 _STEPS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 28)
 
 
@@ -50,9 +51,8 @@ class Describer:
             words, classes = (["^"] * 4 + [view[side] for view in views] + ["$"] * 4 for side in (0, 1))
             names = [(at + 4, unit.name) for at, unit in enumerate(units) if unit.name]
             for at, unit in enumerate(units, 4):
-                if groups := self._labels(unit) if unit.literal is not None else None:
-                    before = [one.words for one in units[max(at - 7, 0) : at - 4]]
-                    negated = not english.NEGATIONS.isdisjoint(before)
+                if groups := self._labels(unit) if unit.kind not in ("word", "name") else None:
+                    negated = _negated(units[max(at - 8, 0) : at - 4])
                     features = _around(at, words, classes) + _compared(at - 4, units)
                     features += [f"sentence {min(index, 3)}", f"negated {negated}", f"kind {unit.kind}"]
                     pairings = [Pairing(None, False, groups[None], [])] if None in groups else []
@@ -79,17 +79,25 @@ class Describer:
         return self._grouped[identity]
 
 
+def _negated(before: Sequence[Unit]) -> bool:
+    """Whether an English negation governs what follows some units: "does not have a", but not "no lift, but a"."""
+    for unit in reversed(before):
+        if unit.words in english.NEGATIONS:
+            return True
+        if unit.kind not in ("word", "quantity") or unit.words in _ENDS_NEGATION:
+            break
+    return False
+
+
 def _views(unit: Unit, hidden: bool) -> tuple[str, str]:
     """A unit as a word, and as a class of words."""
     if unit.kind == "name":
         return f"@{unit.words}", f"@{unit.words}"
     if unit.kind == "number":
-        size = int(2 * math.log2(abs(float(unit.literal or 0)) + 1))
+        size = int(2 * math.log2(abs(float(unit.literal)) + 1))
         ordinal = unit.words.endswith(("st", "nd", "rd", "th"))
-        return (
-            f"#{re.sub('[0-9]+', '0', unit.words)[:6] if unit.words[0].isdigit() else 'w' + 'th' * ordinal} {size}",
-            "#",
-        )
+        shape = re.sub("[0-9]+", "0", unit.words)[:6] if unit.words[0].isdigit() else "w" + "th" * ordinal
+        return f"#{shape} {size}", "#"
     if unit.kind == "unknown":
         return unit.words, "@"
     if unit.kind == "copy" and (hidden or not (unit.phrase and unit.phrase.common)):
@@ -118,8 +126,8 @@ def _compared(at: int, units: Sequence[Unit]) -> list[str]:
     if units[at].kind != "number":
         return []
     near = [(i - at, units[i]) for i in range(max(at - 4, 0), min(at + 5, len(units))) if i != at]
-    own = float(units[at].literal or 0)
-    return [f"above {offset} {own > float(unit.literal or 0)}" for offset, unit in near if unit.kind == "number"]
+    own = float(units[at].literal)
+    return [f"above {offset} {own > float(unit.literal)}" for offset, unit in near if unit.kind == "number"]
 
 
 def _about(
@@ -160,8 +168,5 @@ def _about(
             side = f"{group} carried {index} of {len(carried)}"
             others = sum(place < at for place, _ in names)
             features = [side, f"{side} {len(own) > 0} {others > 0}", f"{side} {classes[at - 1]} _ {classes[at + 1]}"]
-            yield (
-                name,
-                True,
-                [*features, f"{group} carried ^ {classes[4]}", f"{group} carried ^ {classes[4]} {classes[5]}"],
-            )
+            features += [f"{group} carried ^ {classes[4]}", f"{group} carried ^ {classes[4]} {classes[5]}"]
+            yield name, True, features

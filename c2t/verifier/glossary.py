@@ -1,7 +1,8 @@
 """What a text can be read as claiming: the fields, and the phrases that word their values."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -10,7 +11,7 @@ from msgspec import Struct
 from c2t.facts import english
 from c2t.facts.cells import ENTITY, Field, as_date
 from c2t.facts.lexicon import Lexicon
-from c2t.facts.usage import value_key
+from c2t.facts.usage import FEW_VALUES, value_key
 from c2t.records import Example, Scalar
 from c2t.tokens import Tokeniser, key
 from c2t.verifier.holdings import cells_of, items, key_of
@@ -20,6 +21,7 @@ LONGEST = 10
 """The most tokens in a phrase."""
 _SAMPLE_CELLS = 2_000_000
 _COMMON = 3
+_TITLE_WORDS = re.compile(r"[_?:]|(?<=[a-z])(?=[A-Z])")
 
 Meanings = dict[int, list[Scalar]]
 """For each label that a phrase may have, the values that it then states, likeliest first."""
@@ -63,7 +65,9 @@ class Glossary(Struct, dict=True):
                 glossary.numeric.append(label)
             if worded and (field[0] not in names.parts or lexicon.field(*field).stated > 0.02):
                 words[label] = worded
-                shaped = sum(isinstance(value, str) and not value.islower() or is_code(str(value)) for value in worded)
+                shaped = sum(
+                    (isinstance(value, str) and not value.islower()) or is_code(str(value)) for value in worded
+                )
                 if len(worded) > 2 and shaped > 0.8 * len(worded) and field not in derived:
                     glossary.proper.append(label)
         shared = {label: {key_of(value) for value in worded} - english.YES_NO for label, worded in words.items()}
@@ -105,14 +109,21 @@ class Glossary(Struct, dict=True):
         spelled = {value_key(value): value for value in seen}
         learnt = lexicon.field(*field).learnt
         wordings = sorted(((n, w, v) for v in spelled for w, n in learnt.get(v, {}).items()), reverse=True)
+        if _is_yes_no(spelled):  # the column's name is the likeliest wording of all
+            title = " ".join(lexicon.tokeniser.pieces(_TITLE_WORDS.sub(" ", field[1])))
+            wordings += [(0, title, next(iter(spelled)))]
         polar: Meanings = {}
-        if len(spelled) == 2 and wordings and label in self.kin:
+        if len(spelled) == 2 and wordings:
             for value in spelled.values():
                 polar[len(self.labels)] = [value]
                 self.labels.append(Label(*field, value))
         for _, wording, spelling in wordings:
             words, value = [key(token) for token in wording.split(" ")], spelled[spelling]
-            if _is_empty(words) or len(words) > LONGEST or self._hides(words, label, value, copies):
+            if (
+                _is_empty(words)
+                or len(words) > LONGEST
+                or self._hides(words, label, value, len(seen) <= FEW_VALUES, copies)
+            ):
                 continue
             meanings = self.phrases.setdefault(" ".join(words), Phrase({}, False, True)).meanings
             meanings |= polar
@@ -120,18 +131,27 @@ class Glossary(Struct, dict=True):
                 if value not in meanings.setdefault(other, []):
                     meanings[other].append(value)
 
-    def _hides(self, words: Sequence[str], label: int, value: Scalar, copies: dict[str, Phrase]) -> bool:
-        """Whether a wording is another value of its field, or would swallow a value that is spelled out within it."""
+    def _hides(self, words: Sequence[str], label: int, value: Scalar, few: bool, copies: dict[str, Phrase]) -> bool:
+        """Whether a wording is another value of its field, or would swallow a value that is spelled out within it.
+
+        Among many values, one may be named after another: "Denver airport".
+        """
         if (same := copies.get(" ".join(words))) is not None:
             return label in same.meanings
         parts = (" ".join(words[start:end]) for end in range(len(words) + 1) for start in range(end))
         inside = [copies[part].meanings for part in parts if part in copies and copies[part].common]
-        return any(label not in meanings or value in meanings[label] for meanings in inside)
+        return any(few or label not in meanings or value in meanings[label] for meanings in inside)
 
 
 def is_code(word: str) -> bool:
     """Whether a word holds a digit."""
     return any(map(str.isdigit, word))
+
+
+def _is_yes_no(values: Collection[str]) -> bool:
+    """Such values are short in any language: ja and nein, 1 and 0, or an x in some rows."""
+    short = all(len(value) <= 4 and not (value.isdigit() and int(value) > 1) for value in values)
+    return (len(values) == 2 and short) or all(value in ("x", "1", "yes", "y", "true") for value in values)
 
 
 def _is_empty(words: Sequence[str]) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
+from string import ascii_lowercase
 
 from c2t.facts import english
 from c2t.facts.cells import DIFFERENCE, RANK, Cell, CellValue, Field, derived_cells, given_cells
@@ -17,6 +18,7 @@ Key = float | str
 EXACT = "exact"
 NEAR = "near"
 """How the fits start that training allows for, and that are never true."""
+_CLOCK = "clock"
 _DISTANCES = (1, 3, 9)
 
 
@@ -44,10 +46,12 @@ def fits(value: CellValue, near: bool = False) -> Mapping[Key, tuple[str, ...]]:
         found[key_of(item)].add(EXACT)
         number = number_in(item)
         for form, text in renderings(item).items():
-            if number is None:
+            clock = form.startswith(_CLOCK)
+            if number is None or clock:
                 found[key_of(text)].add(EXACT)
-            elif (amount := numeral(text.replace(" ", "").rstrip("abcdefghijklmnopqrstuvwxyz"))) is not None:
-                found[float(amount)].add(_fit(form.partition(" [")[0]))
+            amount = numeral(text.replace(" ", "").rstrip(ascii_lowercase))  # the number that a reader sees in "450k"
+            if amount is not None and (number is not None or clock):
+                found[float(amount)].add(_CLOCK if clock else _fit(form.partition(" [")[0]))
         if item in english.MONTHS:
             found[float(english.MONTHS.index(item) + 1)].add(EXACT)
         for distance in _DISTANCES if near and number is not None and number == int(number) else ():
@@ -57,9 +61,9 @@ def fits(value: CellValue, near: bool = False) -> Mapping[Key, tuple[str, ...]]:
 
 
 def _fit(form: str) -> str:
-    """To drop decimals, or to write "1.2 million", is true of any field; coarser roundings must be its custom."""
+    """Fewer decimals, or "1.2 million", is true of any field; other roundings and percentages must be its custom."""
     harmless = form.startswith("round in") or form in ("round", "round 0.1", "round 0.01")
-    return form if is_rounding(form) and not harmless else EXACT
+    return form if (is_rounding(form) and not harmless) or form == "percent" else EXACT
 
 
 def cells_of(example: Example, derived: Container[Field] | None) -> list[Cell]:

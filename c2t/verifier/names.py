@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from msgspec import Struct
@@ -13,7 +14,7 @@ from c2t.tokens import Tokeniser, key
 
 _SAMPLE = 3000
 _LONGEST = 6
-_POSSESSIVE = re.compile("['’]s?$")
+_IGNORED = re.compile(r"(?<=.)(?:['’]s?$|(?<!\d)\.)")  # possessives, and the stops of initials
 
 
 class Name(NamedTuple):
@@ -63,7 +64,7 @@ class Names(Struct):
         if not self.parts:
             return []
         aliases = self._aliases(example, tokeniser)
-        words = [_POSSESSIVE.sub("", key(token)) for token in tokens]
+        words = [_plain(token) for token in tokens]
         found: list[Name] = []
         owners: set[int] = set()
         for start, end, alias in self._spans(aliases, words, tokens, tokeniser):
@@ -78,6 +79,8 @@ class Names(Struct):
                 start, nickname, owners = before.start, nickname and before.nickname, owners & set(records)
             else:
                 owners = set(records)
+                if found and found[-1].end == start and found[-1][2:4] == (example.records[records[0]].type, None):
+                    start = found.pop().start  # a city that the input spells otherwise
             index = next((n.record for n in reversed(found) if n.record in owners), None) if len(owners) > 1 else None
             index = min(owners) if index is None else index
             found.append(
@@ -95,7 +98,8 @@ class Names(Struct):
                 continue
             for end in range(min(start + _LONGEST, len(words)), start, -1):
                 alias = " ".join(words[start:end])
-                if (aliases[alias].whole or not small) if alias in aliases else alias in self.known:
+                foreign = alias in self.known and not _one_owner(words[start:end], aliases)
+                if (aliases[alias].whole or not small) if alias in aliases else foreign:
                     yield start, end, alias
                     done = end
                     break
@@ -143,8 +147,18 @@ class Names(Struct):
         return nicknames
 
 
+def _one_owner(words: Sequence[str], aliases: dict[str, _Owners]) -> bool:
+    """Whether the words all belong to one name of the input, as "Otto Porter" does to "Otto Porter Jr."."""
+    return bool(set.intersection(*(set(aliases[word].records) if word in aliases else set() for word in words)))
+
+
 def _words(name: str, tokeniser: Tokeniser) -> str:
-    return " ".join(map(key, tokeniser.pieces(name)))
+    return " ".join(map(_plain, tokeniser.pieces(name)))
+
+
+@lru_cache(maxsize=1 << 16)
+def _plain(token: str) -> str:
+    return _IGNORED.sub("", key(token))
 
 
 def _parts(record_type: str, examples: Sequence[Example]) -> list[str]:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from c2t.verifier.features import Site
 
-_RATE = 0.1
+_RATE = 0.03  # faster learning memorises coincidences
 
 
 class Rows(NamedTuple):

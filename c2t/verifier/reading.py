@@ -1,7 +1,7 @@
 """One text with its input, made ready for the network: the same steps in training and in use."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 
 from c2t.facts.cells import Cell
 from c2t.records import Example
@@ -44,13 +44,6 @@ class Reader:
     def keys(self, unit: Unit, label: int) -> tuple[Key, ...]:
         """The values of which a site with this label claims one."""
         values = [*unit.meanings.get(label, ())]
-        if unit.literal is not None and (unit.kind != "wording" or not values):
+        if unit.kind != "wording":
             values.append(unit.literal)
         return tuple(dict.fromkeys(map(key_of, values)))
-
-    def readings(self, unit: Unit, labels: Sequence[int]) -> Iterator[tuple[Key, int | None]]:
-        """Each value that a site may claim, with its label; None stands for every label without a meaning of its own."""
-        yield key_of(unit.literal if unit.literal is not None else ""), None
-        for label in unit.meanings:
-            if label in labels:
-                yield from ((key, label) for key in self.keys(unit, label))

@@ -28,7 +28,7 @@ class Unit(NamedTuple):
     end: int
     kind: Kind
     words: str
-    literal: Scalar | None = None  # what a site states if its label is not among the phrase's meanings
+    literal: Scalar = ""  # what a site states if its label is not among the phrase's meanings
     phrase: Phrase | None = None
     name: Name | None = None
 
@@ -81,7 +81,7 @@ class Segmenter(NamedTuple):
                 start, value = start - 1, -value
             written = " ".join(words[start:end])
             yield Unit(start, end, "number", written, value, self.glossary.phrases.get(written))
-        for at, word in enumerate(words) if self.glossary.numeric else ():
+        for at, word in enumerate(words) if self.tokeniser.english else ():
             if word in english.QUANTITIES and word not in self.glossary.phrases:
                 yield Unit(at, at + 1, "quantity", word, english.QUANTITIES[word])
 

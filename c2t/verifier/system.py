@@ -8,18 +8,24 @@ import numpy as np
 
 from c2t.facts.cells import Cell
 from c2t.facts.lexicon import Lexicon
+from c2t.facts.usage import value_key
 from c2t.records import Example
 from c2t.systems import State, Stored, Training
 from c2t.verifier.claims import Claim
 from c2t.verifier.features import Pairing, Site
+from c2t.verifier.fitting import Customs, Fitted, VerifierSettings, fit
 from c2t.verifier.glossary import Glossary
 from c2t.verifier.holdings import EXACT, fits
 from c2t.verifier.names import Names
 from c2t.verifier.network import Network, Rows
 from c2t.verifier.reading import Reader
-from c2t.verifier.supervision import Fitted, VerifierSettings, fit
 
-_SURE_WORDING = 0.75  # words that only tend to go with a value are no claim of it
+# A value that is spelled out is a claim even where training texts often get it wrong; words that only tend to go with
+# a value are none. These multiply the odds that a reading needs.
+_CAUTION = {"copy": 0.25, "wording": 2.0}
+_LEAD = 0.4  # the best field has at least this share of all fields' probability
+_TIE = 0.8  # a second record shares a site ("14 points each") if it is nearly as likely as the first
+_DENIALS = ("no", "n", "false", "0")
 
 
 class Verifier:
@@ -47,14 +53,14 @@ class Verifier:
         data, arrays = stored.state.data, stored.state.arrays
         glossary = msgspec.convert(data["glossary"], Glossary, str_keys=True)
         reader = Reader(glossary, msgspec.convert(data["names"], Names), stored.tokeniser)
-        roundings = msgspec.convert(data["roundings"], dict[int, list[str]], str_keys=True)
-        return cls(reader, Fitted(data["features"], Network(**arrays), roundings), stored.settings)
+        customs = msgspec.convert(data["customs"], Customs, str_keys=True)
+        return cls(reader, Fitted(data["features"], Network(**arrays), customs), stored.settings)
 
     def state(self) -> State:
         """The verifier as plain data."""
-        features, network, roundings = self._fitted
+        features, network, customs = self._fitted
         data = {"glossary": self._reader.glossary, "names": self._reader.names}
-        return State(data | {"features": features, "roundings": roundings}, network._asdict())
+        return State(data | {"features": features, "customs": customs}, network._asdict())
 
     def claims(self, example: Example, text: str) -> list[Claim]:
         """The statements of a text, in its order, each judged against the example's records."""
@@ -63,8 +69,7 @@ class Verifier:
         claims = []
         for site, pairing, label in self._readings(sites) if sites else ():
             cells = held.get(pairing.name.record if pairing.name else None, {}).get(self._reader.whole[label], [])
-            if pairing.name and pairing.name.record is None:
-                cells = []
+            cells = [] if pairing.name and pairing.name.record is None else cells
             span = offsets[site.unit.start][0], offsets[site.unit.end - 1][1]
             claims.append(self._judge(example, span, site, pairing, label, cells, claims))
         return claims
@@ -76,10 +81,24 @@ class Verifier:
         probabilities = self._fitted.network.probabilities(rows)
         pairings = [(site, pairing) for site in sites for pairing in site.pairings]
         totals, best = probabilities.sum(1), probabilities.max(1)
-        for row in np.flatnonzero((totals > self._settings.threshold) & (best > 0.4 * totals)).tolist():
+        rival = np.maximum.reduceat(best, np.searchsorted(rows.site, np.arange(len(sites))))[rows.site]
+        odds = self._settings.threshold / (1 - self._settings.threshold)
+        needed = odds * np.array([_CAUTION.get(site.unit.kind, 1.0) for site, _ in pairings])
+        for row in np.flatnonzero((totals > needed * (1 - totals)) & (best > _LEAD * totals) & (best > _TIE * rival)):
             site, pairing = pairings[row]
-            if site.unit.kind != "wording" or best[row] > _SURE_WORDING:
-                yield site, pairing, int(probabilities[row].argmax())
+            label = int(probabilities[row].argmax())
+            if not (site.negated and label in site.unit.meanings and site.unit.kind != "number"):
+                yield site, pairing, label
+            else:
+                yield from ((site, pairing, read) for read in self._under_negation(label))
+
+    def _under_negation(self, label: int) -> list[int]:
+        """Where training showed no negation of a label: "no garden" is the field's "no", and "not Italian" no claim."""
+        if label in self._fitted.customs.negated:
+            return [label]
+        labels = self._reader.glossary.labels
+        sisters = (i for i, other in enumerate(labels) if other[:2] == labels[label][:2] and other.value is not None)
+        return [index for index in sisters if value_key(labels[index].value) in _DENIALS]  # type: ignore[arg-type]
 
     def _judge(
         self,
@@ -94,7 +113,7 @@ class Verifier:
         """Where unnamed records share a type, a claim is true if any of them bears it out."""
         unit, name = site.unit, pairing.name
         record_type, field, _ = self._reader.glossary.labels[label]
-        accepted = {EXACT, *self._fitted.roundings.get(label, ())}
+        accepted = {EXACT, *self._fitted.customs.forms.get(label, ())}
         keys = self._reader.keys(unit, label)
         fitting = [c for c in cells if any(not accepted.isdisjoint(fits(c.value).get(key, ())) for key in keys)]
         stated = unit.meanings[label][0] if label in unit.meanings else unit.literal
@@ -105,7 +124,6 @@ class Verifier:
         actual = None if not cell else list(cell.value) if isinstance(cell.value, tuple) else cell.value
         implied = unit.kind == "quantity" or (record_type, field) in self._reader.derived
         direct = not (implied or pairing.carried or (name and name.nickname))
-        assert stated is not None
         return Claim(
             *span, record, field, bool(fitting), stated, actual, record_type, name.entity if name else None, direct
         )

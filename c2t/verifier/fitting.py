@@ -1,0 +1,108 @@
+"""Train the network on the evidence, and learn by EM how closely the texts quote each field."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+from scipy.sparse import csr_array
+
+from c2t.errors import C2TError
+from c2t.progress import progress
+from c2t.records import Example
+from c2t.settings import option
+from c2t.verifier.evidence import Evidence
+from c2t.verifier.holdings import EXACT, NEAR
+from c2t.verifier.network import Network, Rows
+from c2t.verifier.reading import Reader
+
+_SLIPS = 0.02  # the evidence for a label that fits in no way: training texts are sometimes wrong
+_CUSTOM = 0.08  # a field is rounded if this share of its claims are
+_LEAST_STEPS = 1500
+
+
+@dataclass(frozen=True)
+class VerifierSettings:
+    """The settings of `--system verifier`."""
+
+    width: int = option(48, "The size of the hidden layer.")
+    epochs: int = option(5, "Passes over the training texts; a small corpus gets more.")
+    dropout: float = option(0.4, "The share of features left out of each training step.")
+    most_tokens: int = option(1_000_000, "Learn from an even sample of the texts of about this size.")
+    threshold: float = option(0.6, "The probability that the reading of a number needs to count as a claim.")
+
+    def __post_init__(self) -> None:
+        if min(self.width, self.epochs, self.most_tokens) < 1:
+            raise ValueError("width, epochs and most_tokens must be 1 or more")
+        if not (0 <= self.dropout < 1 and 0 < self.threshold < 1):
+            raise ValueError("dropout and threshold must lie between 0 and 1")
+
+
+class Customs(Struct):
+    """How the training texts write, by label."""
+
+    forms: dict[int, list[str]]  # the roundings and other loose forms that they use
+    negated: list[int]  # labels whose words they put after a negation: the network knows what that does to them
+
+
+class Fitted(NamedTuple):
+    """What training gives."""
+
+    features: list[str]
+    network: Network
+    customs: Customs
+
+
+def fit(reader: Reader, examples: Sequence[Example], settings: VerifierSettings, seed: int) -> Fitted:
+    """Train a network to read the texts of some examples."""
+    rng = np.random.default_rng(seed)
+    texts = [(example, text) for example in examples for text in example.text]
+    step = max(1.0, sum(len(text) for _, text in texts) / 5 / settings.most_tokens)
+    texts = [texts[int(at)] for at in np.arange(0, len(texts), step)]
+    evidence, labels = Evidence(reader), len(reader.glossary.labels)
+    numbering: dict[str, int] = defaultdict(lambda: len(numbering))
+    rows = Rows.of(evidence.sites(texts, rng), lambda features: map(numbering.__getitem__, features), labels)
+    ratios = evidence.ratios()
+    if not ratios.nnz:
+        raise C2TError("a verifier cannot be learnt: no text states any value of its records")
+    counts = rows.site_features.sum(axis=0) + rows.pairing_features.sum(axis=0)
+    kept = np.flatnonzero(counts >= (1 if len(rows.site) < 1000 else 2 if len(rows.site) < 100_000 else 4))
+    rows = rows._replace(site_features=rows.site_features[:, kept], pairing_features=rows.pairing_features[:, kept])
+    network = Network.random(len(kept), settings.width, labels, rng)
+    shares = _optimise(network, rows, ratios, settings, rng)
+    loose = {way: index for way, index in evidence.ways.items() if way != EXACT and not way.startswith(NEAR)}
+    forms = {label: [way for way, index in loose.items() if shares[label, index] > _CUSTOM] for label in range(labels)}
+    negated = sorted(label for label, count in evidence.negated.items() if count >= 3)
+    names = list(numbering)
+    return Fitted([names[i] for i in kept], network, Customs({k: ways for k, ways in forms.items() if ways}, negated))
+
+
+def _optimise(
+    network: Network, rows: Rows, ratios: csr_array, settings: VerifierSettings, rng: np.random.Generator
+) -> np.ndarray:
+    """Train the network in place; gives the share of each label's claims that fit in each way, (labels, ways)."""
+    sites, labels = rows.site_features.shape[0], len(network.bias)
+    ways = ratios.shape[1] // labels
+    counts = np.zeros((labels, ways))
+    counts.flat[np.unique(ratios.indices)] = 0.05
+    counts[:, 0] = 1
+    squares = Network(*(np.full_like(weights, 0.1) for weights in network))
+    size = int(np.clip(sites // 300, 16, 256))
+    epochs = max(settings.epochs, min(_LEAST_STEPS * size // sites, 30))
+    with progress("training", epochs) as advance:
+        for _ in range(epochs):
+            shares = (counts / counts.sum(1, keepdims=True)).ravel()
+            counts = np.zeros((labels, ways))
+            counts[:, 0] = 3
+            for chosen in np.array_split(rng.permutation(sites), -(-sites // size)):
+                batch, pairings = rows.take(chosen)
+                found = ratios[pairings].tocoo()
+                at, weight = (found.row, found.col // ways), found.data * shares[found.col]
+                evidence = np.full((len(pairings), labels), _SLIPS, np.float32)
+                np.add.at(evidence, at, weight.astype(np.float32))
+                posterior = network.step(batch, evidence, squares, settings.dropout, rng)
+                counts.flat += np.bincount(found.col, posterior[at] * weight / evidence[at], counts.size)
+            advance(1)
+    return counts / counts.sum(1, keepdims=True)
