@@ -15,7 +15,7 @@ from c2t.commands.main import application
 from c2t.readers.options import Reading
 
 MARK = "<!-- `make docs` writes the rest of this page from the code. -->\n"
-READING = {field.name for field in dataclasses.fields(Reading)}
+READING = {field.name for field in dataclasses.fields(Reading) if field.metadata}
 
 
 def table(head: list[str], rows: Iterable[list[str]]) -> str:
