@@ -51,6 +51,7 @@ class Item(NamedTuple, Generic[A]):
     table: Table[A]
     plan: Plan[A]
     text: Text[A]
+    outline: Plan[A]  # what the planner learns: the plan before unsupported words were left out of the text
 
 
 Batch = Item[Tensor]
@@ -80,8 +81,9 @@ def stack_texts(texts: Sequence[Text[np.ndarray]], device: torch.device) -> Text
 
 def collate(items: Sequence[Item[np.ndarray]], device: torch.device) -> Batch:
     """One batch, padded with PAD."""
-    tables, plans, texts = zip(*items, strict=True)
-    return Item(stack_tables(tables, device), stack_plans(plans, device), stack_texts(texts, device))
+    tables, plans, texts, outlines = zip(*items, strict=True)
+    plan, outline = stack_plans(plans, device), stack_plans(outlines, device)
+    return Item(stack_tables(tables, device), plan, stack_texts(texts, device), outline)
 
 
 def sorted_batches(lengths: np.ndarray, rng: np.random.Generator, tokens: int, texts: int = 0) -> list[np.ndarray]:

@@ -124,9 +124,9 @@ class TextDecoder(nn.Module):
             gate = scores.logsumexp(2, keepdim=True) - logits.logsumexp(2, keepdim=True)
         return Choices(logits.log_softmax(2), logsigmoid(-gate), logsigmoid(gate) + scores.log_softmax(2))
 
-    def forms(self, memory: Memory, output: Tensor, copies: Tensor) -> Tensor:
-        """Log probabilities [B, T, forms] of the ways to word the positions [B, T] that are copied."""
-        return self.form(torch.cat([output, pick(memory.records, copies)], 2)).float().log_softmax(2)
+    def forms(self, output: Tensor, records: Tensor) -> Tensor:
+        """Log probabilities [..., forms] of the ways to word copied records [..., D], given h^att [..., D]."""
+        return self.form(torch.cat([output, records], -1)).float().log_softmax(-1)
 
     def _embed(self, memory: Memory, inputs: Inputs) -> Tensor:
         embedded = self.embedding(inputs.words.clamp(min=0))

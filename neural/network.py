@@ -83,14 +83,15 @@ class Network(nn.Module):
         sum_alike = self.settings.copy == "joint" and not self.settings.delexicalise
         log_p = losses.action_log_probabilities(self.decoder.choices(attended), text, sum_alike)
         if self.settings.delexicalise:
-            forms = (text.words - self.decoder.words)[..., None]
-            worded = self.decoder.forms(memory, attended.output, text.copies).gather(2, forms.clamp(min=0))
-            log_p = log_p + (worded * (forms >= 0))[..., 0]
+            copied = (text.copies >= 0).nonzero(as_tuple=True)
+            forms = self.decoder.forms(attended.output[copied], memory.records[copied[0], text.copies[copied]])
+            worded = forms.gather(1, text.words[copied][:, None] - self.decoder.words)[:, 0]
+            log_p = log_p.index_put(copied, worded, accumulate=True)
         return log_p * (text.words >= 0), attended
 
     def forward(self, batch: Batch) -> Losses:
         """Eq. 21. As in NCP's training a text counts by its length, so losses that are means are multiplied by T."""
-        table, plan, text = batch
+        table, plan, text, _ = batch
         settings, written = self.settings, text.words >= 0
         encoded = self.encode(table)
         log_p, attended = self.read(encoded, plan, text)
@@ -108,7 +109,7 @@ class Network(nn.Module):
     def _planning_loss(self, encoded: Encoded, batch: Batch) -> Tensor:
         if not self.planner:
             return torch.zeros((), device=self.device)
-        table, plan, _ = batch
+        table, plan = batch.table, batch.outline
         pointers, alludes = self.planner(encoded, table, plan)
         loss = losses.static_plan_loss(pointers, plan.cells).sum()
         if not self.settings.follow:

@@ -10,7 +10,7 @@ from neural.settings import NeuralSettings
 
 def sized(settings: NeuralSettings, tokens: int, device: torch.device) -> NeuralSettings:
     """The settings with a width and a dropout rate."""
-    width = 64 if tokens < 30_000 else 96 if tokens < 200_000 else 256 if device.type == "cuda" else 128
+    width = 64 if tokens < 30_000 else 256 if device.type == "cuda" and tokens > 200_000 else 96
     dropout = 0.25 if tokens < 200_000 else 0.15
     chosen = settings.dropout if settings.dropout >= 0 else dropout
     return dataclasses.replace(settings, width=settings.width or width, dropout=chosen)
@@ -18,4 +18,4 @@ def sized(settings: NeuralSettings, tokens: int, device: torch.device) -> Neural
 
 def batch_tokens(tokens: int, device: torch.device) -> int:
     """Large enough to keep the matrix products efficient, and small enough for many steps in an epoch."""
-    return int(np.clip(tokens / 40, 400, 6000 if device.type == "cuda" else 2000))
+    return int(np.clip(tokens / 40, 400, 6000 if device.type == "cuda" else 1600))

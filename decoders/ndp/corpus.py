@@ -15,12 +15,14 @@ from c2t.systems import Training
 from decoders.ndp import gold
 from decoders.ndp.allusions import find_allusions
 from decoders.ndp.gold import Link, Linked, Script
+from decoders.ndp.support import Endings, learn_endings, supported
 from decoders.ndp.tables import FIELD, FIELD_VALUE, RESERVED, Sheet, Tables
 from decoders.ndp.vocabulary import Vocabulary
-from neural.batches import MARKS, Item, Table
+from neural.batches import MARKS, Item, Plan, Table
 from neural.settings import NeuralSettings
 
 _DEV_TOKENS = 30_000  # more would only slow the development scores
+_ENDINGS_SAMPLE = 3000
 _USUAL_WORDS = 2000
 _FEATURE_COUNT = 3
 _STATED_PRIOR = 5  # a value is stated as often as its field, until it has been seen about this many times
@@ -57,7 +59,7 @@ class _Read(NamedTuple):
 
     table: Table[np.ndarray]
     script: Script
-    stated: list[int]  # positions in the table, from every sentence
+    outline: Plan[np.ndarray]
     characters: int  # of the words outside copies
     sentences: int
     left_out: int
@@ -70,7 +72,9 @@ def prepare(training: Training, lexicon: Lexicon, settings: NeuralSettings) -> C
     held = held[: int(np.searchsorted(sizes, _DEV_TOKENS)) + 1]
     tables = Tables(training.schema, lexicon, settings)
     allusions = iter(find_allusions(training, [*fitted, *held]) if settings.align and settings.planner else ())
-    read, dev = (_read(part, tables, allusions, settings) for part in (fitted, held))
+    sample = fitted[:: len(fitted) // _ENDINGS_SAMPLE + 1]
+    endings = learn_endings(lexicon.tokeniser.split(example.text[0]) for example in sample)
+    read, dev = (_read(part, tables, allusions, endings) for part in (fitted, held))
     kept = [one for one in read if one.left_out < one.sentences]
     if not kept:
         raise C2TError(
@@ -86,7 +90,7 @@ def prepare(training: Training, lexicon: Lexicon, settings: NeuralSettings) -> C
 
     def items(part: Sequence[_Read]) -> list[Item[np.ndarray]]:
         usable = (one for one in part if one.left_out < one.sentences)
-        return [Item(one.table, one.script.plan, vocabulary.text(one.script)) for one in usable]
+        return [Item(one.table, one.script.plan, vocabulary.text(one.script), one.outline) for one in usable]
 
     return Corpus(items(kept), items(dev), vocabulary, features, _stated(read, len(features)), _habits(kept))
 
@@ -101,9 +105,9 @@ def link(sheet: Sheet, text: str, lexicon: Lexicon, allusions: Sequence[Link] = 
 
 
 def _read(
-    examples: Sequence[Example], tables: Tables, allusions: Iterator[list[TokenSpan]], settings: NeuralSettings
+    examples: Sequence[Example], tables: Tables, allusions: Iterator[list[TokenSpan]], endings: Endings
 ) -> list[_Read]:
-    read = []
+    read, lexicon, settings = [], tables.lexicon, tables.settings
     with progress("matching texts with records", len(examples)) as advance:
         for example in examples:
             sheet = tables.sheet(example)
@@ -111,13 +115,13 @@ def _read(
                 spans = next(allusions, [])
                 positions = sheet.positions() if spans else {}
                 found = [Link(s.start, s.end, positions[s[2:4]], None) for s in spans if s[2:4] in positions]
-                linked, unsupported = link(sheet, text, tables.lexicon, found)
-                suspect = unsupported if settings.delexicalise else []
-                kept = [(start, end) for start, end in linked.sentences if not any(start <= at < end for at in suspect)]
-                script = gold.script(sheet, linked._replace(sentences=kept), tables.lexicon, settings)
+                linked, unsupported = link(sheet, text, lexicon, found)
+                outline = gold.script(sheet, gold.anchored(linked), lexicon, settings).plan
+                kept = supported(linked, unsupported, endings) if settings.delexicalise else linked
+                script = gold.script(sheet, kept, lexicon, settings)
                 characters = sum(len(word) + 1 for word in script.words if " " not in word)
-                stated, total = sorted({one.position for one in linked.links}), len(linked.sentences)
-                read.append(_Read(sheet.table, script, stated, characters, total, total - len(kept)))
+                total = len(linked.sentences)
+                read.append(_Read(sheet.table, script, outline, characters, total, total - len(kept.sentences)))
             advance(1)
     return read
 
@@ -144,24 +148,22 @@ def _drop_rare_features(names: list[str], read: Sequence[_Read], dev: Sequence[_
 def _stated(read: Sequence[_Read], count: int) -> np.ndarray:
     columns = [FIELD, FIELD_VALUE]
     held = np.concatenate([one.table.features[MARKS:, columns] for one in read])
-    said = np.concatenate([one.table.features[one.stated][:, columns] for one in read])
+    said = np.concatenate([one.table.features[np.unique(one.outline.cells)][:, columns] for one in read])
     seen, stated = (np.bincount(ids.ravel(), minlength=count) for ids in (held, said))
     field = np.arange(count)
     field[held[:, 1]] = held[:, 0]
-    return ((stated + _STATED_PRIOR * (stated / np.maximum(seen, 1))[field]) / (seen + _STATED_PRIOR)).astype(
-        np.float32
-    )
+    of_field = (stated / np.maximum(seen, 1))[field]
+    return ((stated + _STATED_PRIOR * of_field) / (seen + _STATED_PRIOR)).astype(np.float32)
 
 
 def _habits(read: Sequence[_Read]) -> Habits:
     words = [len(one.script.words) for one in read]
-    items = sum(len(one.script.plan.cells) for one in read)
     gaps = [np.diff(np.flatnonzero(np.diff(one.script.cursors, prepend=-1, append=-1))).max() for one in read]
     return Habits(
         words=float(np.mean(words)),
-        items=items / len(read),
+        items=float(np.mean([len(one.outline.cells) for one in read])),
         cells=float(np.mean([len(one.table.rows) for one in read])),
-        characters=sum(one.characters for one in read) / items,
+        characters=sum(one.characters for one in read) / sum(len(one.script.plan.cells) for one in read),
         gap=int(max(gaps)),
         longest=max(words),
     )

@@ -1,16 +1,18 @@
 """Texts for a batch of inputs: how many plans and drafts to make, and which to keep."""
 
 from c2t.style import Style
+from c2t.tokens import key
 from decoders.ndp.beam import AVOID
-from decoders.ndp.choice import by_consensus
 from decoders.ndp.text_search import characters
 from decoders.ndp.writer import Batch, Draft, Writer
+from decoders.phrases.consensus import expected_bleu
 
 _BUDGETS = 1.15, 0.9, 0.65, 0.35  # a plan's length in characters is a guess, so plans are made for several
+_SHARPNESS = 0.5
 
 
 def best_drafts(writer: Writer, batch: Batch, style: Style, count: int) -> list[list[Draft]]:
-    """For each input from one to `count` drafts, best first."""
+    """For each input from one to `count` different drafts, best first. Short texts are ranked by expected BLEU."""
     settings = writer.network.settings
     compare = settings.plans > 1 and not writer.habits.long
     plans = max(settings.plans if compare else 1, min(count, settings.beam))
@@ -24,8 +26,14 @@ def best_drafts(writer: Writer, batch: Batch, style: Style, count: int) -> list[
     chosen = []
     for own in drafts:
         own = _fitting(own, limit) or own
-        sound = [draft for draft in own if draft.score > own[0].score + AVOID / 2]
-        chosen.append((by_consensus(sound) if compare else sound)[:count])
+        sound: dict[tuple[str, ...], Draft] = {}
+        for draft in own:
+            if draft.score > own[0].score + AVOID / 2:
+                sound.setdefault(tuple(map(key, draft.tokens)), draft)
+        gains = [draft.score for draft in sound.values()]
+        gains = expected_bleu(list(sound), gains, _SHARPNESS) if compare else gains
+        ranked = sorted(zip(gains, sound.values(), strict=True), key=lambda pair: -pair[0])
+        chosen.append([draft for _, draft in ranked[:count]])
     return chosen
 
 

@@ -94,6 +94,12 @@ def whole_sentences(sentences: Sequence[tuple[int, int]], links: Sequence[Link])
     return list(zip(starts, [*starts[1:], sentences[-1][1]], strict=True)) if sentences else []
 
 
+def anchored(text: Linked) -> Linked:
+    """Without the sentences that have no link."""
+    linked = [(start, end) for start, end in text.sentences if any(start <= one.start < end for one in text.links)]
+    return text._replace(sentences=linked)
+
+
 def script(sheet: Sheet, text: Linked, lexicon: Lexicon, settings: NeuralSettings) -> Script:
     """A followed plan lists every link and sentence break; the paper's lists each cell once, where it first occurs."""
     links = text.links if settings.delexicalise else _published(sheet, text, lexicon)
@@ -101,8 +107,8 @@ def script(sheet: Sheet, text: Linked, lexicon: Lexicon, settings: NeuralSetting
     plan: list[tuple[int, bool]] = []
     places: dict[int, int] = {}
     steps: list[tuple[str, int, int]] = []  # the word, the position copied, and the one that the word is about
-    for number, (at, end) in enumerate(text.sentences):
-        if number and settings.follow:
+    for at, end in text.sentences:
+        if steps and settings.follow:
             steps.append((MARK_WORDS[BREAK], PAD, len(plan)))
             plan.append((BREAK, False))
         while at < end:

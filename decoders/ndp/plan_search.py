@@ -112,11 +112,11 @@ class PlanSearch:
         return extra, new, torch.stack(new.last, 2)
 
     def _misleading(self, given: Given, state: _State) -> Tensor:
-        """Items [B, W, N] that a reader would give to the wrong entity, or that go on without saying anything new."""
+        """Items [B, W, N] that a reader would give to the wrong entity, or that end a sentence with nothing (new) in it."""
         roles, rows, last = given.roles, given.table.rows, state.last.cells
         crowd = roles.names & roles.crowded
         # After "Smith and Jones", a number could be either's or their sum.
         listed = pick(crowd, last)[..., None] & crowd[:, None] & (rows[:, None] != pick(rows, last)[..., None])
         misleading = (roles.bound[:, None] & ~state.focus) | listed
-        misleading[..., :MARKS] = (state.stale > 1)[..., None]
+        misleading[..., :MARKS] = ((state.stale > 1) | (last < MARKS))[..., None]
         return misleading

@@ -101,7 +101,7 @@ class TextSearch:
         options = pick(copyable.options, positions)
         extra, option = torch.zeros(actions.shape), torch.zeros_like(actions)
         if self.settings.delexicalise:
-            forms = self.decoder.forms(given.memory, state.recurrent.fed, positions)
+            forms = self.decoder.forms(state.recurrent.fed, pick(given.memory.records, positions))
             scores = forms.gather(2, (options - self.count).clamp(min=0)).masked_fill(options < 0, NEVER)
             extra, option = scores.max(2)
             extra = extra.clamp(min=_LEAST_FORM) * copied

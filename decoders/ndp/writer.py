@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from msgspec import Struct
 
+from c2t.facts import english
 from c2t.facts.lexicon import Wording
 from c2t.style import Style
 from decoders.ndp import gold, plan_search, rules, text_search
@@ -129,10 +130,15 @@ class Writer(NamedTuple):
     def _pieces(self, trail: np.ndarray, wordings: Sequence[Sequence[Wording]]) -> list[tuple[str, ...]]:
         steps = trail[:, [text_search.WORD, text_search.COPY, text_search.OPTION]].tolist()
         words = self.vocabulary.words
-        return [
+        pieces = [
             wordings[copy][option].tokens if copy >= 0 else (words[word],) * (word > UNKNOWN)
             for word, copy, option in steps
         ]
+        if self.network.settings.delexicalise and self.tables.lexicon.tokeniser.english:
+            for at in np.flatnonzero(trail[1:, text_search.COPY] >= 0).tolist():  # the decoder cannot hear a value
+                if pieces[at] in (("a",), ("an",)) and steps[at][1] < 0:
+                    pieces[at] = (english.article(pieces[at + 1][0]),)
+        return pieces
 
     def _costs(self, sheet: Sheet) -> np.ndarray:
         own = [characters(self._wordings(sheet, at, Style())[0].tokens) for at in range(MARKS, len(sheet.table.rows))]
