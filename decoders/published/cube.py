@@ -1,4 +1,8 @@
-"""Cube pruning (Chiang 2007): the k best hypotheses of each node of a forest, under non-local scores."""
+"""Cube pruning (Chiang 2007): the k best hypotheses of each node of a forest, under non-local scores.
+
+A cell of a cube waits on the heap with its local score. The LM and the DMV can only lower that, so a node is done when
+the heap's best falls below what it keeps, and a word that fits its context is not hidden behind one that does not.
+"""
 
 import math
 from typing import NamedTuple
@@ -7,19 +11,17 @@ import numpy as np
 
 from decoders.published import hypotheses
 from decoders.published.features import mix
-from decoders.published.forest import INNER, WORD, Forest
+from decoders.published.forest import BEGINNING, ENDING, NO_LEVEL, Forest
 from decoders.published.hypotheses import NOTHING, Scorer
 from grammars.alignment.chart import CONTINUED, NEW_FIELD, NEW_RECORD
 from grammars.engine.heap import pop, push
 from grammars.engine.hypergraph import NO_TAIL
-from grammars.engine.inside_outside import fill_inside, fill_outside
-from grammars.engine.jit import helper, kernel
+from grammars.engine.inside_outside import fill_outside
+from grammars.engine.jit import helper, inlined, kernel
 from grammars.engine.semirings import TROPICAL
 
 POPS = 2
-"""Times k: the most candidates tried at a node, since some clash and some are recombined."""
-CANDIDATE = np.dtype([("edge", np.int32), ("left", np.int32), ("right", np.int32)])
-"""An edge, with a rank in each of its tails."""
+"""Times k: the most rows tried at a node, since some clash and some are recombined."""
 STEP = np.dtype([("slot", np.int32), ("opens", np.int32), ("leaf", np.int32)])
 """A word of a derivation, and whether a field or a record begins with it."""
 
@@ -28,145 +30,162 @@ class Pruning(NamedTuple):
     """How much is kept."""
 
     k: int
-    beam: float  # below the best hypothesis of the node
-    level_beam: float  # below the best that has written as many words, with what the forest promises for the rest
+    beam: float  # below the best hypothesis of as many words, each with what the forest promises for the rest
     recombine: bool  # else only equal texts are merged, so that the goal has many different ones
 
 
 class Chart(NamedTuple):
     """Room for the search."""
 
-    kept: np.ndarray  # [nodes * k + 1] of HYPOTHESIS, node after node
-    ranked: np.ndarray  # the same range: each node's places in `kept`, best first
+    kept: np.ndarray  # [nodes * k + 2] of HYPOTHESIS, node after node and best first; the last is spare
     first: np.ndarray  # [nodes + 1]: where each node's begin
-    signatures: np.ndarray  # [k]
-    candidates: np.ndarray  # [most edges of a node + 2 * POPS * k] of CANDIDATE
-    heap: np.ndarray
-    inside: np.ndarray  # [nodes]: Viterbi scores without the non-local models
-    outside: np.ndarray
-    level_best: np.ndarray  # [words + 1]
-    window: np.ndarray
+    heap: np.ndarray  # [most edges of a node + 1]: rows, each an edge and a hypothesis of its left tail
+    free: np.ndarray  # [nodes] of 0: the inside scores of a forest whose words cost nothing
+    outside: np.ndarray  # [nodes]: in that forest, the best score of the rules that must still follow
 
 
-@helper
-def _offer(scorer: Scorer, forest: Forest, leaves: np.ndarray, chart: Chart, size: int, made: int, floor: float) -> int:
-    """Put candidate `made` on the heap if its tails have those ranks. Returns the heap's size."""
-    candidate = chart.candidates[made]
-    edge = np.int64(candidate.edge)
-    left, right = forest.graph.tails[edge, 0], forest.graph.tails[edge, 1]
-    if left == NO_TAIL:
-        if candidate.left or candidate.right:
-            return size
-        spare = chart.kept[-1]
-        spare.edge = edge
-        hypotheses.start(scorer, forest, leaves, spare)
-        score = spare.score
-    else:
-        if candidate.left >= chart.first[left + 1] - chart.first[left]:
-            return size
-        if candidate.right >= (1 if right == NO_TAIL else chart.first[right + 1] - chart.first[right]):
-            return size
-        a = np.int64(chart.ranked[chart.first[left] + candidate.left])
-        b = np.int64(NOTHING if right == NO_TAIL else chart.ranked[chart.first[right] + candidate.right])
-        score = hypotheses.weigh(scorer, forest, chart.kept, edge, a, b, chart.window)
-    return push(chart.heap, size, score, made) if score > floor else size
+@inlined
+def _corner(forest: Forest, chart: Chart, edge: int) -> float:
+    """The local score of an edge with the best hypothesis of each of its tails."""
+    score = forest.graph.weights[edge]
+    for tail in (forest.graph.tails[edge, 0], forest.graph.tails[edge, 1]):
+        if tail != NO_TAIL:
+            if chart.first[tail] == chart.first[tail + 1]:
+                return -math.inf
+            score += chart.kept[chart.first[tail]].score
+    return score
 
 
-@helper
-def _make(scorer: Scorer, forest: Forest, leaves: np.ndarray, chart: Chart, candidate: np.void, place: int) -> bool:
-    """Write a candidate's hypothesis at `place`, unless it would use a value twice."""
-    edge = np.int64(candidate.edge)
-    left, right = forest.graph.tails[edge, 0], forest.graph.tails[edge, 1]
-    if left == NO_TAIL:
-        new = chart.kept[place]
-        new.edge, new.left, new.right = edge, NOTHING, NOTHING
-        hypotheses.start(scorer, forest, leaves, new)
-        return True
-    a = np.int64(chart.ranked[chart.first[left] + candidate.left])
-    b = np.int64(NOTHING if right == NO_TAIL else chart.ranked[chart.first[right] + candidate.right])
-    if chart.kept[a].covers & (forest.labels[edge].covers | (0 if b == NOTHING else chart.kept[b].covers)):
-        return False
-    hypotheses.join(scorer, forest, chart.kept, place, edge, a, b)
-    return True
+@inlined
+def _keep(kept: np.ndarray, base: int, count: int, k: int) -> int:
+    """Rank the spare hypothesis among a node's `count`, in place of a worse one of its signature. Returns their number."""
+    new, place = kept[len(kept) - 1], base
+    while place < base + count and kept[place].signature != new.signature:
+        place += 1
+    if place == base + k:
+        place -= 1
+    if place < base + count and kept[place].score >= new.score:
+        return count
+    count += place == base + count
+    while place > base and kept[place - 1].score < new.score:
+        kept[place] = kept[place - 1]
+        place -= 1
+    kept[place] = new
+    return count
 
 
 @helper
 def _fill(
-    scorer: Scorer, forest: Forest, leaves: np.ndarray, pruning: Pruning, chart: Chart, node: int, floor: float
+    scorer: Scorer,
+    forest: Forest,
+    leaves: np.ndarray,
+    pruning: Pruning,
+    chart: Chart,
+    size: int,
+    base: int,
+    floor: float,
 ) -> int:
-    """Pop a node's candidates, and keep the best of each signature. Returns how many are kept."""
-    base, goal = np.int64(chart.first[node]), node == len(chart.inside) - 1
-    size = made = count = np.int64(0)
-    # A leaf's word has no context yet, so its score says too little to prune by.
-    beam = math.inf if forest.graph.tails[forest.graph.first_edge[node], 0] == NO_TAIL else pruning.beam
-    for edge in range(forest.graph.first_edge[node], forest.graph.first_edge[node + 1]):
-        corner = chart.candidates[made]
-        corner.edge, corner.left, corner.right = edge, 0, 0
-        size = _offer(scorer, forest, leaves, chart, size, made, floor)
-        made += 1
+    """Keep at `base` the best hypotheses above `floor` of the `size` cubes on the heap. Returns their number."""
+    tails, kept, count = forest.graph.tails, chart.kept, np.int64(0)
     for _ in range(POPS * pruning.k):
-        if size == 0 or count == pruning.k or chart.heap[0].score < floor:
+        if size == 0 or chart.heap[0].score < floor:
             break
-        score, top = chart.heap[0].score, chart.candidates[chart.heap[0].item]
-        size = pop(chart.heap, size)
-        if _make(scorer, forest, leaves, chart, top, base + count):
-            new = chart.kept[base + count]
-            new.score, floor = score, max(floor, score - beam)
-            code = np.int64(new.text) if goal else mix(np.int64(new.text), new.covers)
-            chart.signatures[count] = hypotheses.signature(scorer, new) if pruning.recombine else code
-            same = 0
-            while chart.signatures[same] != chart.signatures[count]:
-                same += 1
-            if same == count:
-                count += 1
-            elif chart.kept[base + same].score < score:
-                chart.kept[base + same] = new
-        # Each pair of ranks has one predecessor, so none is offered twice.
-        for side in range(1 if top.right else 2):
-            following = chart.candidates[made]
-            following.edge, following.left, following.right = top.edge, top.left + side, top.right + 1 - side
-            size = _offer(scorer, forest, leaves, chart, size, made, floor)
-            made += 1
+        score, edge, left = chart.heap[0].score, chart.heap[0].item >> 32, chart.heap[0].item & 0xFFFFFFFF
+        size, new, words = pop(chart.heap, size), kept[len(kept) - 1], tails[edge, 1]
+        if tails[edge, 0] == NO_TAIL:
+            hypotheses.begin(scorer, new)
+            new.score, new.edge, new.left, new.leaf, new.signature = score, edge, NOTHING, NOTHING, edge
+            count = _keep(kept, base, count, pruning.k)
+            continue
+        if left + 1 < chart.first[tails[edge, 0] + 1]:
+            size = push(chart.heap, size, score - kept[left].score + kept[left + 1].score, (edge << 32) + left + 1)
+        for right in range(1) if words == NO_TAIL else range(chart.first[words], chart.first[words + 1]):
+            local = forest.graph.weights[edge] + kept[left].score + (0.0 if words == NO_TAIL else kept[right].score)
+            if local < floor:
+                break
+            kept[len(kept) - 1] = kept[left]
+            new.score, new.edge, new.left, new.leaf = (
+                local,
+                edge,
+                left,
+                NOTHING if words == NO_TAIL else kept[right].edge,
+            )
+            if not hypotheses.extend(scorer, forest, leaves, new) or new.score < floor:
+                continue
+            if forest.labels[edge].kind == ENDING:  # texts of different lengths are compared later
+                new.signature = edge if pruning.recombine else new.text
+            else:
+                new.signature = hypotheses.signature(scorer, new) if pruning.recombine else mix(new.text, new.covers)
+                floor = max(floor, new.score - pruning.beam)
+            count = _keep(kept, base, count, pruning.k)
+            if count == pruning.k:
+                floor = max(floor, kept[base + count - 1].score)
     return count
+
+
+@inlined
+def _offer(forest: Forest, chart: Chart, edge: int, size: int, score: float) -> int:
+    """Put the first row of an edge's cube on the heap. Returns the heap's size."""
+    tail = forest.graph.tails[edge, 0]
+    return push(chart.heap, size, score, (np.int64(edge) << 32) + (0 if tail == NO_TAIL else chart.first[tail]))
+
+
+@helper
+def _trial(scorer: Scorer, forest: Forest, leaves: np.ndarray, chart: Chart, start: int) -> float:
+    """What the most promising edge of the level that begins at node `start` achieves, with its head's outside score."""
+    graph, node, best, best_edge, rest = forest.graph, start, -math.inf, np.int64(0), 0.0
+    while forest.levels[node] == forest.levels[start]:
+        for edge in range(graph.first_edge[node], graph.first_edge[node + 1]):
+            score = _corner(forest, chart, edge) + chart.outside[node] if graph.tails[edge, 0] < start else -math.inf
+            if score > best:
+                best, best_edge, rest = score, np.int64(edge), chart.outside[node]
+        node += 1
+    if best == -math.inf:
+        return best
+    size, base = _offer(forest, chart, best_edge, np.int64(0), best - rest), np.int64(chart.first[start])
+    found = _fill(scorer, forest, leaves, Pruning(np.int64(1), 0.0, np.bool_(True)), chart, size, base, -math.inf)
+    return chart.kept[base].score + rest if found else -math.inf
 
 
 @kernel
 def prune(scorer: Scorer, forest: Forest, leaves: np.ndarray, pruning: Pruning, chart: Chart) -> int:
-    """Fill the chart for the first `len(chart.inside)` nodes. Returns the number of the goal's hypotheses."""
-    fill_inside(forest.graph, np.int64(TROPICAL), chart.inside)
-    fill_outside(forest.graph, np.int64(TROPICAL), chart.inside, chart.outside)
-    for level in range(len(chart.level_best)):
-        chart.level_best[level] = -math.inf
-    count = 0
-    for node in range(len(chart.inside)):
-        base, level, rest, count = chart.first[node], forest.levels[node], chart.outside[node], 0
-        if rest > -math.inf:
-            floor = -math.inf if level == INNER else chart.level_best[level] - pruning.level_beam - rest
-            count = _fill(scorer, forest, leaves, pruning, chart, node, floor)
-        for i in range(base, base + count):
-            place = i
-            while place > base and chart.kept[chart.ranked[place - 1]].score < chart.kept[i].score:
-                chart.ranked[place] = chart.ranked[place - 1]
-                place -= 1
-            chart.ranked[place] = i
+    """Fill the chart for the first `len(chart.outside)` nodes. Returns the number of the goal's hypotheses."""
+    fill_outside(forest.graph, np.int64(TROPICAL), chart.free, chart.outside)
+    count, floor = 0, -math.inf
+    for node in range(len(chart.outside)):
+        base = np.int64(chart.first[node])
+        if forest.levels[node] == NO_LEVEL:
+            floor = -math.inf
+        elif forest.levels[node] != forest.levels[node - 1]:
+            floor = _trial(scorer, forest, leaves, chart, node) - pruning.beam
+        rest, size = chart.outside[node], np.int64(0)
+        for edge in range(forest.graph.first_edge[node], forest.graph.first_edge[node + 1]):
+            score = _corner(forest, chart, edge)
+            if score + rest > floor:
+                size = _offer(forest, chart, edge, size, score)
+        count = _fill(scorer, forest, leaves, pruning, chart, size, base, floor - rest) if size else 0
         chart.first[node + 1] = base + count
-        if count and level != INNER:
-            chart.level_best[level] = max(chart.level_best[level], chart.kept[chart.ranked[base]].score + rest)
+        if count:
+            floor = max(floor, chart.kept[base].score + rest - pruning.beam)
     return count
 
 
 @kernel
-def unfold(forest: Forest, kept: np.ndarray, root: int, steps: np.ndarray) -> None:
-    """Write the derivation of a hypothesis of the goal, with a step for each word between `<s>` and `</s>`."""
-    for position in range(len(steps)):
-        step, place, offset = steps[position], root, position + 1
-        step.opens = CONTINUED
-        while forest.labels[kept[place].edge].kind != WORD:
-            h, label = kept[place], forest.labels[kept[place].edge]
-            place = np.int64(h.left)
-            rightwards = h.right != NOTHING and offset >= kept[h.left].length
-            if rightwards:
-                place, offset = np.int64(h.right), offset - kept[h.left].length
-            if offset == 0 and rightwards and label.kind in (NEW_FIELD, NEW_RECORD):
-                step.opens = label.kind
-        step.slot, step.leaf = forest.labels[kept[place].edge].slot, forest.labels[kept[place].edge].item
+def unfold(forest: Forest, kept: np.ndarray, place: int, steps: np.ndarray) -> int:
+    """Write the derivation of a hypothesis at the end of `steps`, a step for each word. Returns where it starts."""
+    start = len(steps)
+    while forest.labels[kept[place].edge].kind != BEGINNING:
+        kind = forest.labels[kept[place].edge].kind
+        if kind in (NEW_FIELD, NEW_RECORD):
+            steps[start].opens = kind
+        if kept[place].leaf != NOTHING:
+            label = forest.labels[kept[place].leaf]
+            start -= label.words
+            for i in range(label.words):
+                steps[start + i].slot, steps[start + i].opens, steps[start + i].leaf = (
+                    label.slot,
+                    CONTINUED,
+                    label.item + i,
+                )
+        place = np.int64(kept[place].left)
+    return start

@@ -15,7 +15,7 @@ NONE, ALIGN, LEX, STR = range(4)
 """Feature sets, each of which includes those before it."""
 SIZE = 1 << 20
 CONTEXT = 5
-"""Words that a feature or an n-gram can look back over."""
+"""Words that a feature can look back over."""
 NO_WORD = NO_FIELD = -1
 _RULE, _VALUE_WORD, _FIELD_WORD, _WORDS_PER_FIELD, _BIGRAM, _TRIGRAM, _REPEAT = range(7)
 _FIELD_TRIGRAM, _FIELDS_PER_RECORD, _NO_VALUE = range(7, 10)
@@ -75,21 +75,15 @@ def emission(weights: Weights, step: float, field: int, detail: int, word: int) 
 
 
 @helper
-def ngrams(weights: Weights, step: float, words: np.ndarray, end: int, inside: int) -> float:
-    """LEX: the bigram, the trigram and the immediate repeats that end at `words[end]`.
-
-    Those that look back over no more than `inside` words have been counted already. NO_WORD pads `words` on the left.
-    """
-    total = 0.0
-    if inside < 1 and words[end - 1] != NO_WORD:
-        total += _weigh(weights, step, LEX, _BIGRAM, words[end - 1], words[end], 0)
-    if inside < 2 and words[end - 2] != NO_WORD:
-        total += _weigh(weights, step, LEX, _TRIGRAM, words[end - 2], words[end - 1], words[end])
+def ngrams(weights: Weights, step: float, words: np.ndarray) -> float:
+    """LEX: the bigram, the trigram and the immediate repeats that end some CONTEXT + 1 words."""
+    total = _weigh(weights, step, LEX, _BIGRAM, words[CONTEXT - 1], words[CONTEXT], 0)
+    total += _weigh(weights, step, LEX, _TRIGRAM, words[CONTEXT - 2], words[CONTEXT - 1], words[CONTEXT])
     for size in range(1, 4):
         same = 0
-        while same < size and words[end - same] == words[end - size - same]:
+        while same < size and words[CONTEXT - same] == words[CONTEXT - size - same]:
             same += 1
-        if same == size and inside < 2 * size - 1:
+        if same == size:
             total += _weigh(weights, step, LEX, _REPEAT, size, 0, 0)
     return total
 
@@ -117,7 +111,7 @@ def visit(weights: Weights, step: float, first_field: np.ndarray, derivation: np
     older = last = np.int64(NO_FIELD)
     fields = np.int64(0)
     for i in range(len(derivation) + 1):
-        total += ngrams(weights, step, words, CONTEXT + i, stop)
+        total += ngrams(weights, step, words[i:])
         if i > 0 and (i == len(derivation) or derivation[i].opens == NEW_RECORD):
             total += rule(weights, step, last, stop) + record_closed(weights, step, record_type, fields)
         if i == len(derivation):

@@ -1,13 +1,13 @@
 """The forest of all texts about an input, as a hypergraph.
 
-No words are observed, so an item depends on its length and not on its position, and is built once:
+The grammar is right-linear, so its rules can be binarised to the left, and every item is a beginning of the text:
 
-    W(r, f)         a word, a punctuation mark or the copied string of a field
-    FS(r, f, l)     l words about record r, the last of them from field f
-    R(r, l)         a whole phrase of l words, with a full stop or without
-    D(q, n)         the first n words of the text, which leave the record automaton in state q
+    W(r, f)        the words that field f of record r can write: a leaf, shared by all positions
+    FS(a, f, n)    n words, the last of them from field f of the record on arc a of the record automaton
+    R(q, n)        n words, which end a record and leave the automaton in state q
+    F(a, f, n)     n words, after which field f writes the next
 
-Rules are binarised to the left, so that every D begins with `<s>` and has its exact language model score.
+So the language model always has its left context, and all the items of n words can be pruned against each other.
 """
 
 import math
@@ -18,26 +18,32 @@ import numpy as np
 from decoders.published import features
 from decoders.published.features import Weights
 from decoders.published.leaves import COPY, FULL_STOP, GROUPS, PAUSE, PLAIN, Leaves
-from decoders.published.records import CLOSED, EITHER, NO_RECORD, NO_RULE, OPEN, Automaton
+from decoders.published.records import CLOSED, NO_RECORD, NO_RULE, OPEN, Automaton
 from grammars.alignment.chart import CONTINUED, NEW_FIELD, NEW_RECORD
 from grammars.alignment.encoding import NO_COLUMN, Inputs, Values
 from grammars.alignment.parameters import STOP, first_field_row
 from grammars.engine.hypergraph import NO_TAIL, Hypergraph, add_edge, add_node
-from grammars.engine.jit import helper, kernel
+from grammars.engine.jit import helper, inlined, kernel
 
-WORD, BEGINNING, ENDING, CLOSING = range(NEW_RECORD + 1, NEW_RECORD + 5)
-"""Kinds of edge, beside CONTINUED, NEW_FIELD and NEW_RECORD: three leaves, and FS → R."""
-INNER = -1
-_LENGTH_PENALTY = 1000.0  # for each word by which a text misses its length: it only does so when it must
+CLOSING, LEAF, BEGINNING, ENDING = range(NEW_RECORD + 1, NEW_RECORD + 5)
+"""Kinds of edge, beside CONTINUED, NEW_FIELD and NEW_RECORD. CLOSING ends a record, and the last two the text."""
+NO_LEVEL = -1
 
-LABEL = np.dtype(
+LABEL = np.dtype([("kind", np.int32), ("slot", np.int32), ("item", np.int32), ("words", np.int32)])
+"""A LEAF writes so many `words` of `Leaves.leaves`, from number `item`. The `item` of a NEW_RECORD is its arc."""
+
+SLOT = np.dtype(
     [
-        ("covers", np.int64),  # the bit of the value that the edge uses up; no derivation has one twice
-        ("kind", np.int32),
-        ("item", np.int32),  # the leaf of a WORD, the field of a NEW_FIELD, the arc of a NEW_RECORD
-        ("slot", np.int32),
+        ("bit", np.int64),  # marks its value as used
+        ("stop", np.float64),  # the weight of ending the record after it
+        ("start", np.float64),  # and of beginning the record with it
+        ("field", np.int32),
         ("type", np.int32),
-    ]
+        ("worded", np.bool_),  # its value is used up by opening the field, and not by a number or a copy
+        ("copied", np.int32),  # the tokens of its string
+        ("leaves", np.int32, (GROUPS,)),  # W for each group
+    ],
+    align=True,
 )
 
 
@@ -51,13 +57,11 @@ class Source(NamedTuple):
     leaves: Leaves
 
 
-class Limits(NamedTuple):
-    """How long a text and its phrases are."""
+class Lengths(NamedTuple):
+    """How many words a text may have."""
 
-    length: int
     shortest: int
     longest: int
-    phrase: np.ndarray  # [records]: the most words in each record's phrase
 
 
 class Forest(NamedTuple):
@@ -65,22 +69,30 @@ class Forest(NamedTuple):
 
     graph: Hypergraph
     labels: np.ndarray  # [edges] of LABEL
-    levels: np.ndarray  # [nodes]: n for D(q, n), else INNER
+    levels: np.ndarray  # [nodes]: 2n for FS and R, 2n + 1 for F, and NO_LEVEL for a leaf or the goal
+    slots: np.ndarray  # [the input's slots] of SLOT
+    phrases: np.ndarray  # [arcs, 2]: the likeliest length of each arc's phrase, and the stiffness that holds it there
     size: np.ndarray  # [1]: the nodes so far, the last of which is still open
-    words: np.ndarray  # [slots of a record, GROUPS]: W
-    sequences: np.ndarray  # [slots of a record + 1, l]: FS; the last row is that of a closing punctuation mark
-    phrases: np.ndarray  # [records, l, OPEN or CLOSED]: R
-    prefixes: np.ndarray  # [n, states]: D
+    written: np.ndarray  # [slots of all arcs]: FS, for the current n
+    states: np.ndarray  # [states]: R, for the current n
+    writing: np.ndarray  # [n, slots of all arcs]: F
+    texts: np.ndarray  # [n]: R of the last state
+
+
+@inlined
+def _edge(forest: Forest, left: int, right: int, weight: float, kind: int, slot: int) -> None:
+    if left != NO_TAIL and weight > -math.inf:
+        label = forest.labels[add_edge(forest.graph, forest.size[0], np.int64(left), np.int64(right), weight)]
+        label.kind, label.slot = kind, slot
 
 
 @helper
-def _edge(forest: Forest, tails: tuple[int, int], weight: float, label: tuple[int, int, int, int, int]) -> None:
-    if weight > -math.inf:
-        edge = forest.labels[add_edge(forest.graph, forest.size[0], tails[0], tails[1], weight)]
-        edge.kind, edge.item, edge.slot, edge.type, edge.covers = label
+def _leaf(forest: Forest, weight: float, label: tuple[int, int, int, int]) -> None:
+    new = forest.labels[add_edge(forest.graph, forest.size[0], np.int64(NO_TAIL), np.int64(NO_TAIL), weight)]
+    new.kind, new.slot, new.item, new.words = label
 
 
-@helper
+@inlined
 def _node(forest: Forest, level: int) -> int:
     """Close the open node and give its number, or NO_TAIL if it has no edge."""
     node = forest.size[0] - 1
@@ -91,135 +103,119 @@ def _node(forest: Forest, level: int) -> int:
     return node
 
 
-@helper
-def _add_words(source: Source, weights: Weights, slot: int, bit: int, forest: Forest, nodes: np.ndarray) -> None:
-    """W for each group of a slot's leaves. A number or a copied string uses up its value."""
-    value, first = source.inputs.slots[slot], source.leaves.first
-    field, zero, none, inner = np.int64(source.values.field[value]), np.int64(0), np.int64(NO_TAIL), np.int64(INNER)
-    for group in range(GROUPS):
-        copied = none
-        for i in range(first[value * GROUPS + group], first[value * GROUPS + group + 1]):
-            leaf = source.leaves.leaves[i]
-            weight = leaf.log_p + features.emission(weights, 0.0, field, np.int64(leaf.detail), np.int64(leaf.word))
-            states = leaf.detail < NO_COLUMN or (group == COPY and copied == NO_TAIL)
-            _edge(forest, (none, none), weight, (zero + WORD, i, slot, zero, bit if states else zero))
-            if group == COPY:
-                token = _node(forest, inner)
-                if copied != NO_TAIL:
-                    _edge(forest, (copied, token), 0.0, (zero + CONTINUED, zero, slot, zero, zero))
-                copied = token if copied == NO_TAIL else _node(forest, inner)
-        nodes[group] = copied if group == COPY else _node(forest, inner)
-
-
-@helper
-def _add_steps(
-    source: Source, weights: Weights, slots: tuple[int, int, int, int], group: int, length: int, forest: Forest
-) -> None:
-    """The edges FS → W and FS → FS W that reach `length` with a group of one slot's words."""
-    start, end, slot, bit = slots
-    value, record_type = source.inputs.slots[slot], np.int64(source.inputs.slots[start])
-    field, word = np.int64(source.values.field[value]), np.int64(forest.words[slot - start, group])
-    first = source.leaves.first[value * GROUPS + group :]
-    before = length - (first[1] - first[0] if group == COPY else 1)
-    if word == NO_TAIL or before < 0:
-        return
-    column, zero = 1 + field - source.first_field[record_type], np.int64(0)
-    covers = bit if slot > start and source.values.column[value] != NO_COLUMN else zero
-    opening = (zero + NEW_FIELD, field, slot, record_type, covers)
-    # A punctuation mark ends its record at once, so its edges bear the field chain's STOP.
-    stop = _rule(source, weights, field, zero + STOP) if group in (PAUSE, FULL_STOP) else 0.0
-    if before == 0:
-        weight = _rule(source, weights, first_field_row(source.first_field, record_type), column)
-        _edge(forest, (word, zero + NO_TAIL), weight + stop, opening)
-        return
-    for other in range(start, end):
-        tail = np.int64(forest.sequences[other - start, before])
-        if tail != NO_TAIL and other == slot:
-            _edge(forest, (tail, word), stop, (zero + CONTINUED, field, slot, record_type, zero))
-        elif tail != NO_TAIL:
-            row = np.int64(source.values.field[source.inputs.slots[other]])
-            _edge(forest, (tail, word), _rule(source, weights, row, column) + stop, opening)
-
-
-@helper
+@inlined
 def _rule(source: Source, weights: Weights, row: int, column: int) -> float:
     return source.log_rules[row, column] + features.rule(weights, 0.0, row, column)
 
 
 @helper
-def _add_record(
-    source: Source, weights: Weights, record: int, first_bit: int, longest: int, forest: Forest, phrases: np.ndarray
-) -> None:
-    """W, FS and R for one record."""
-    start, end = np.int64(source.inputs.first_slot[record]), np.int64(source.inputs.first_slot[record + 1])
-    zero, inner = np.int64(0), np.int64(INNER)
-    closing = (zero + CLOSING, zero, start, np.int64(source.inputs.slots[start]), zero)
-    for slot in range(start, end):
-        _add_words(source, weights, slot, 1 << ((first_bit + slot - start) & 63), forest, forest.words[slot - start])
-    for length in range(1, longest + 1):
-        for slot in range(start, end):
-            for group in (zero + PLAIN, zero + COPY):
-                _add_steps(
-                    source, weights, (start, end, slot, 1 << ((first_bit + slot - start) & 63)), group, length, forest
-                )
-            forest.sequences[slot - start, length] = _node(forest, inner)
-        for ending, group in ((OPEN, zero + PAUSE), (CLOSED, zero + FULL_STOP)):
-            for slot in range(start, end):
-                _add_steps(
-                    source, weights, (start, end, slot, 1 << ((first_bit + slot - start) & 63)), group, length, forest
-                )
-            marked = _node(forest, inner)
-            if marked != NO_TAIL:
-                _edge(forest, (marked, zero + NO_TAIL), 0.0, closing)
-            for slot in range(start, end if ending == OPEN else start):
-                tail = np.int64(forest.sequences[slot - start, length])
-                if tail != NO_TAIL:
-                    field = np.int64(source.values.field[source.inputs.slots[slot]])
-                    _edge(forest, (tail, zero + NO_TAIL), _rule(source, weights, field, zero + STOP), closing)
-            phrases[length, ending] = _node(forest, inner)
+def _add_slots(source: Source, weights: Weights, index: int, forest: Forest) -> None:
+    """Describe the input's slots, and add W for each group of their leaves."""
+    inputs, first = source.inputs, source.leaves.first
+    base, bit = inputs.first_slot[inputs.first_record[index]], 0
+    for record in range(inputs.first_record[index], inputs.first_record[index + 1]):
+        record_type = np.int64(inputs.slots[inputs.first_slot[record]])
+        for s in range(inputs.first_slot[record] - base, inputs.first_slot[record + 1] - base):
+            slot, value = forest.slots[s], inputs.slots[base + s]
+            field = np.int64(source.values.field[value])
+            slot.field, slot.type, slot.worded = field, record_type, source.values.column[value] != NO_COLUMN
+            slot.bit, bit = (0, bit) if value == record_type else (1 << (bit & 63), bit + 1)
+            slot.stop = _rule(source, weights, field, np.int64(STOP))
+            row, column = first_field_row(source.first_field, record_type), 1 + field - source.first_field[record_type]
+            slot.start = _rule(source, weights, row, column)
+            for group in range(GROUPS):
+                start, end, weight = first[value * GROUPS + group], first[value * GROUPS + group + 1], 0.0
+                for i in range(start, end):
+                    leaf = source.leaves.leaves[i]
+                    weight += leaf.log_p + features.emission(
+                        weights, 0.0, field, np.int64(leaf.detail), np.int64(leaf.word)
+                    )
+                    if group != COPY or i == end - 1:
+                        words = end - start if group == COPY else 1
+                        _leaf(forest, weight, (np.int64(LEAF), s, i + 1 - words, words))
+                        weight = 0.0
+                slot.leaves[group] = _node(forest, np.int64(NO_LEVEL))
+            slot.copied = first[value * GROUPS + COPY + 1] - first[value * GROUPS + COPY]
+
+
+@inlined
+def _slots_of(source: Source, index: int, record: int) -> tuple[int, int]:
+    """The range of a record's slots among those of its input."""
+    if record == NO_RECORD:
+        return 0, 0
+    first = source.inputs.first_slot[source.inputs.first_record[index] :]
+    return np.int64(first[record] - first[0]), np.int64(first[record + 1] - first[0])
+
+
+@inlined
+def _write(forest: Forest, item: int, s: int, group: int, n: int, weight: float, kind: int) -> None:
+    """The edge that takes F to n words with a group of its slot's leaves."""
+    slot = forest.slots[s]
+    before = n - (slot.copied if group == COPY else 1)
+    if before >= 0 and slot.leaves[group] != NO_TAIL:
+        _edge(forest, np.int64(forest.writing[before, item]), np.int64(slot.leaves[group]), weight, kind, s)
 
 
 @helper
-def _add_arc(weights: Weights, records: Automaton, number: int, n: int, limits: Limits, forest: Forest) -> None:
-    """The edges D → D R, or D → D for an arc with no record, that reach n words."""
-    arc, zero = records.arcs[number], np.int64(0)
-    label, weight = (zero + NEW_RECORD, number, zero, zero, zero), arc.log_p
-    if arc.row != NO_RULE:
-        weight += features.rule(weights, 0.0, np.int64(arc.row), np.int64(arc.column))
-    if arc.record == NO_RECORD:
-        if forest.prefixes[n, arc.source] != NO_TAIL:
-            _edge(forest, (np.int64(forest.prefixes[n, arc.source]), zero + NO_TAIL), weight, label)
-        return
-    for length in range(1, min(n, limits.phrase[arc.record]) + 1):
-        for ending in range(2):
-            prefix, phrase = forest.prefixes[n - length, arc.source], forest.phrases[arc.record, length, ending]
-            if prefix != NO_TAIL and phrase != NO_TAIL and (arc.ending == ending or arc.ending == EITHER):
-                _edge(forest, (np.int64(prefix), np.int64(phrase)), weight, label)
+def _add_level(source: Source, weights: Weights, index: int, records: Automaton, n: int, forest: Forest) -> None:
+    """FS, R and F for n words. Items are numbered arc by arc, and slot by slot."""
+    zero, none = np.int64(0), np.int64(NO_TAIL)
+    continued, closing = zero + CONTINUED, zero + CLOSING
+    item = zero
+    for arc in records.arcs:
+        for s in range(*_slots_of(source, index, arc.record)):
+            for group in (zero + PLAIN, zero + COPY):
+                _write(forest, item, s, group, n, 0.0, continued)
+            forest.written[item], item = _node(forest, 2 * n), item + 1
+    item = number = zero
+    for state in range(records.states):
+        if n == 0 and state == 0:
+            _leaf(forest, 0.0, (zero + BEGINNING, zero, zero, zero))
+        while number < len(records.arcs) and records.arcs[number].target == state:
+            arc, number = records.arcs[number], number + 1
+            if arc.record == NO_RECORD:
+                bonus = (
+                    0.0 if arc.row == NO_RULE else features.rule(weights, 0.0, np.int64(arc.row), np.int64(arc.column))
+                )
+                _edge(forest, np.int64(forest.states[arc.source]), none, arc.log_p + bonus, continued, zero)
+            for s in range(*_slots_of(source, index, arc.record)):
+                # Punctuation can only be a record's last word.
+                if arc.ending != CLOSED:
+                    _edge(forest, np.int64(forest.written[item]), none, forest.slots[s].stop, closing, s)
+                    _write(forest, item, s, zero + PAUSE, n, forest.slots[s].stop, closing)
+                if arc.ending != OPEN:
+                    _write(forest, item, s, zero + FULL_STOP, n, forest.slots[s].stop, closing)
+                item += 1
+        forest.states[state] = _node(forest, 2 * n)
+    forest.texts[n], item = forest.states[records.states - 1], zero
+    for number, arc in enumerate(records.arcs):
+        start, end = _slots_of(source, index, arc.record)
+        for s in range(start, end):
+            slot = forest.slots[s]
+            _edge(forest, np.int64(forest.states[arc.source]), none, arc.log_p + slot.start, zero + NEW_RECORD, s)
+            forest.labels[forest.graph.first_edge[forest.size[0] - 1]].item = number
+            for other in range(start, end):
+                tail = np.int64(forest.written[item + other - start])
+                if other == s and slot.leaves[PLAIN] != NO_TAIL:
+                    _edge(forest, tail, none, 0.0, continued, s)
+                elif other != s and tail != NO_TAIL:
+                    column = 1 + slot.field - source.first_field[slot.type]
+                    weight = _rule(source, weights, np.int64(forest.slots[other].field), column)
+                    _edge(forest, tail, none, weight, zero + NEW_FIELD, s)
+            forest.writing[n, item + s - start] = _node(forest, 2 * n + 1)
+        item += end - start
 
 
 @kernel
-def build(source: Source, weights: Weights, index: int, records: Automaton, limits: Limits, forest: Forest) -> int:
+def build(source: Source, weights: Weights, index: int, records: Automaton, lengths: Lengths, forest: Forest) -> int:
     """Build the forest of input `index`. Returns its number of nodes, the last being the goal; 0 if it has no text."""
-    zero, none, inner = np.int64(0), np.int64(NO_TAIL), np.int64(INNER)
+    zero = np.int64(0)
     forest.size[0] = add_node(forest.graph, zero)
-    first, bit = source.inputs.first_record[index], zero
-    for r in range(len(limits.phrase)):
-        _add_record(source, weights, first + r, bit, limits.phrase[r], forest, forest.phrases[r])
-        bit += source.inputs.first_slot[first + r + 1] - source.inputs.first_slot[first + r] - 1
-    for n in range(limits.longest + 1):
-        number = zero
-        for state in range(records.states):
-            if n == 0 and state == 0:
-                _edge(forest, (none, none), 0.0, (zero + BEGINNING, zero, zero, zero, zero))
-            while number < len(records.arcs) and records.arcs[number].target == state:
-                _add_arc(weights, records, number, n, limits, forest)
-                number += 1
-            forest.prefixes[n, state] = _node(forest, n)
-    _edge(forest, (none, none), 0.0, (zero + ENDING, zero, zero, zero, zero))
-    end = _node(forest, inner)
-    for n in range(limits.shortest, limits.longest + 1):
-        text = np.int64(forest.prefixes[n, records.states - 1])
-        if text != NO_TAIL:
-            missed = -_LENGTH_PENALTY * abs(n - limits.length)
-            _edge(forest, (text, end), missed, (zero + CONTINUED, zero, zero, zero, zero))
-    return _node(forest, inner) + 1
+    _add_slots(source, weights, index, forest)
+    for number, arc in enumerate(records.arcs):
+        forest.phrases[number, 0], forest.phrases[number, 1] = arc.words, arc.stiffness
+    for n in range(lengths.longest + 1):
+        _add_level(source, weights, index, records, n, forest)
+    for n in range(lengths.shortest, lengths.longest + 1):
+        _edge(forest, np.int64(forest.texts[n]), zero + NO_TAIL, 0.0, zero + ENDING, zero)
+    return _node(forest, zero + NO_LEVEL) + 1

@@ -1,4 +1,4 @@
-"""A hypothesis, and the non-local scores of joining two: the language model, the DMV and the reranker's."""
+"""A hypothesis, and the non-local scores of extending it: the language model's, the DMV's and the reranker's."""
 
 from typing import NamedTuple
 
@@ -6,36 +6,35 @@ import numpy as np
 
 from decoders.published import features
 from decoders.published.features import CONTEXT, LEX, NO_FIELD, NO_WORD, STR, Weights, mix
-from decoders.published.forest import BEGINNING, CLOSING, WORD, Forest
+from decoders.published.forest import CLOSING, ENDING, Forest
 from decoders.published.leaves import NO_TAG
-from grammars.alignment.chart import NEW_FIELD
+from grammars.alignment.chart import NEW_FIELD, NEW_RECORD
 from grammars.engine.jit import helper, inlined
-from grammars.lm.tables import BEGIN, EMPTY, END, Tables, advance
+from grammars.lm.tables import BEGIN, END, Tables, advance
 
 NOTHING = -1
 
 HYPOTHESIS = np.dtype(
     [
         ("score", np.float64),
-        ("estimate", np.float64),  # the LM score so far of the words that are `waiting`
-        ("covers", np.int64),
-        ("opening", np.int64),  # a hash of the waiting words
-        ("text", np.uint64),  # a hash of all the words
+        ("signature", np.int64),
+        ("covers", np.int64),  # the values that it has used
+        ("text", np.int64),  # a hash of its words
         ("edge", np.int32),
-        ("left", np.int32),  # the hypotheses that it was joined from, or NOTHING
-        ("right", np.int32),
-        ("length", np.int32),
-        ("waiting", np.int32),  # how many of the first words still lack some of their context
+        ("left", np.int32),  # the hypothesis that it extends, or NOTHING
+        ("leaf", np.int32),  # the leaf edge whose words it adds, or NOTHING
         ("state", np.int32),  # of the LM
-        ("older", np.int32),  # the last two fields of an unfinished record, and how many it has
+        ("arc", np.int32),  # of the unfinished record, if a plan gives it a length; and its words so far
+        ("run", np.int32),
+        ("words", np.int32, (CONTEXT + 1,)),  # the last ones, for the reranker
+        ("older", np.int32),  # the last two fields of the unfinished record, and how many it has had
         ("field", np.int32),
-        ("fields", np.int16),
-        ("head", np.int16),  # its tag, and whether it is the first word, and the last
+        ("fields", np.int32),
+        ("head", np.int16),  # the tag of the unfinished record's head, and whether that is its first word and its last
         ("head_first", np.bool_),
         ("head_last", np.bool_),
-        ("anchored", np.bool_),  # it begins with <s>
-        ("first", np.int32, (CONTEXT,)),
-        ("last", np.int32, (CONTEXT,)),  # kept only for the reranker; padded on the left
+        ("root", np.int16),  # the same for the head of the records before it
+        ("root_last", np.bool_),
     ],
     align=True,
 )
@@ -48,115 +47,114 @@ class Scorer(NamedTuple):
     lm_weight: float
     attachments: np.ndarray  # [left tag, right tag, adjacent]: the DMV's weighted log P_dep
     left_governs: np.ndarray  # bool, of the same shape
-    first_field: np.ndarray
     weights: Weights
 
 
 @helper
-def start(scorer: Scorer, forest: Forest, leaves: np.ndarray, new: np.void) -> None:
-    """Fill in the hypothesis of a leaf."""
-    label = forest.labels[new.edge]
-    word, token, new.head = (BEGIN if label.kind == BEGINNING else END), 0, NO_TAG
-    if label.kind == WORD:
-        word, token, new.head = leaves[label.item].word, leaves[label.item].token, leaves[label.item].tag
-    new.estimate, new.state, new.anchored = 0.0, scorer.lm.start, label.kind == BEGINNING
-    if not new.anchored:
-        new.estimate, new.state = advance(scorer.lm, np.int64(EMPTY), np.int64(word))
-    new.score = forest.graph.weights[new.edge] + scorer.lm_weight * new.estimate
-    new.waiting = not new.anchored and scorer.lm.order > 1
-    if not new.waiting:
-        new.estimate = 0.0
-    new.covers, new.length, new.head_first, new.head_last = label.covers, 1, True, True
-    new.opening, new.text = mix(np.int64(1), np.int64(word)) * new.waiting, mix(np.int64(1), np.int64(token))
+def begin(scorer: Scorer, new: np.void) -> None:
+    """The hypothesis with no words but `<s>`."""
+    new.covers, new.text, new.arc, new.run, new.state = 0, 0, NOTHING, 0, scorer.lm.start
     new.older, new.field, new.fields = NO_FIELD, NO_FIELD, 0
+    new.head, new.head_first, new.head_last, new.root, new.root_last = NO_TAG, False, False, NO_TAG, False
     for i in range(CONTEXT):
-        new.first[i] = new.last[i] = NO_WORD
-    new.first[0] = new.last[CONTEXT - 1] = word
+        new.words[i] = NO_WORD
+    new.words[CONTEXT] = BEGIN
 
 
 @inlined
-def weigh(
-    scorer: Scorer, forest: Forest, kept: np.ndarray, edge: int, left: int, right: int, window: np.ndarray
-) -> float:
-    """The score of the hypothesis that an edge makes from these. `window` is room for 2 * CONTEXT words."""
-    a, label, weights = kept[left], forest.labels[edge], scorer.weights
-    score = forest.graph.weights[edge] + a.score
-    if weights.level >= STR:
-        if label.kind == NEW_FIELD:
-            valueless = label.item == scorer.first_field[label.type]
-            score += features.field_opened(
-                weights, 0.0, np.int64(a.older), np.int64(a.field), np.int64(label.item), valueless
-            )
-        elif label.kind == CLOSING:
-            score += features.record_closed(weights, 0.0, np.int64(label.type), np.int64(a.fields))
-    if right == NOTHING:
-        return score
-    b = kept[right]
-    state, rescored = np.int64(a.state), -b.estimate
-    for i in range(b.waiting):
-        log_p, state = advance(scorer.lm, state, np.int64(b.first[i]))
-        rescored += log_p
-    score += b.score + scorer.lm_weight * rescored
-    if a.head != NO_TAG and b.head != NO_TAG:
-        score += scorer.attachments[a.head, b.head, np.int64(a.head_last and b.head_first)]
-    if weights.level >= LEX:
-        for i in range(CONTEXT):
-            window[i], window[CONTEXT + i] = a.last[i], b.first[i]
-        for i in range(min(b.length, CONTEXT)):
-            score += features.ngrams(weights, 0.0, window, CONTEXT + i, i)
-    return score
-
-
-@inlined
-def join(scorer: Scorer, forest: Forest, kept: np.ndarray, place: int, edge: int, left: int, right: int) -> None:
-    """Write at `kept[place]` the hypothesis that an edge makes from these, all but its score."""
-    kept[place] = kept[left]
-    new, a, label = kept[place], kept[left], forest.labels[edge]
-    new.edge, new.left, new.right = edge, left, right
-    new.covers |= label.covers
-    if scorer.weights.level >= STR:
-        if label.kind == NEW_FIELD:
-            new.older, new.field, new.fields = a.field, label.item, a.fields + 1
-        elif label.kind == CLOSING:
+def extend(scorer: Scorer, forest: Forest, leaves: np.ndarray, new: np.void) -> bool:
+    """Take a copy of the left tail's hypothesis over `new.edge` and `new.leaf`, unless it would use a value twice."""
+    kind, slot = forest.labels[new.edge].kind, forest.slots[forest.labels[new.edge].slot]
+    if kind in (NEW_FIELD, NEW_RECORD):
+        if new.covers & slot.bit:
+            return False
+        if slot.worded:
+            new.covers |= slot.bit
+        if kind == NEW_RECORD and forest.phrases[forest.labels[new.edge].item, 1]:
+            new.arc = forest.labels[new.edge].item
+        if scorer.weights.level >= STR:
+            older, last, field = np.int64(new.older), np.int64(new.field), np.int64(slot.field)
+            new.score += features.field_opened(scorer.weights, 0.0, older, last, field, slot.bit == 0)
+            new.older, new.field, new.fields = last, field, new.fields + 1
+    if new.leaf != NOTHING:
+        label = forest.labels[new.leaf]
+        if leaves[label.item].states:
+            if new.covers & slot.bit:
+                return False
+            new.covers |= slot.bit
+        if new.arc != NOTHING:
+            new.score += _stretch(forest, new, 1.0)
+            new.run += label.words
+            new.score -= _stretch(forest, new, 1.0)
+        for i in range(label.item, label.item + label.words):
+            _add_word(scorer, new, np.int64(leaves[i].word))
+            new.text = mix(new.text, np.int64(leaves[i].token))
+            if leaves[i].tag != NO_TAG:
+                _attach_word(scorer, new, leaves[i].tag)
+    if kind == CLOSING:
+        if new.arc != NOTHING:
+            new.score -= _stretch(forest, new, -1.0)
+            new.arc, new.run = NOTHING, 0
+        if scorer.weights.level >= STR:
+            new.score += features.record_closed(scorer.weights, 0.0, np.int64(slot.type), np.int64(new.fields))
             new.older, new.field, new.fields = NO_FIELD, NO_FIELD, 0
-    if right == NOTHING:
-        return
-    b, context = kept[right], scorer.lm.order - 1
-    new.covers |= b.covers
-    new.length += b.length
-    turn = np.uint64(7 * b.length & 63)
-    new.text = ((a.text << turn) | (a.text >> (np.uint64(64) - turn & np.uint64(63)))) ^ b.text
-    state = np.int64(a.state)
-    if b.length < context or (a.length < context and not a.anchored):
-        for i in range(b.waiting):
-            log_p, state = advance(scorer.lm, state, np.int64(b.first[i]))
-            if a.length + i < context and not a.anchored:
-                new.estimate, new.waiting = new.estimate + log_p, new.waiting + 1
-                new.opening = mix(new.opening, np.int64(b.first[i]))
-    new.state = state if b.length < context else b.state
-    for i in range(a.length, CONTEXT):
-        new.first[i] = b.first[i - a.length]
+        if new.head != NO_TAG:
+            _attach_record(scorer, new)
+    elif kind == ENDING:
+        _add_word(scorer, new, np.int64(END))
+    return True
+
+
+@inlined
+def _stretch(forest: Forest, new: np.void, direction: float) -> float:
+    """What a planned phrase pays for being too long, as it grows, or in the other direction, too short."""
+    return forest.phrases[new.arc, 1] * max(direction * (new.run - forest.phrases[new.arc, 0]), 0.0) ** 2
+
+
+@inlined
+def _add_word(scorer: Scorer, new: np.void, word: int) -> None:
+    log_p, new.state = advance(scorer.lm, np.int64(new.state), word)
+    new.score += scorer.lm_weight * log_p
     if scorer.weights.level >= LEX:
         for i in range(CONTEXT):
-            new.last[i] = a.last[i + b.length] if i + b.length < CONTEXT else b.last[i]
-    if b.head != NO_TAG:
-        new.head_last = False
-        if a.head == NO_TAG or not scorer.left_governs[a.head, b.head, np.int64(a.head_last and b.head_first)]:
-            new.head, new.head_first, new.head_last = b.head, False, b.head_last
+            new.words[i] = new.words[i + 1]
+        new.words[CONTEXT] = word
+        new.score += features.ngrams(scorer.weights, 0.0, new.words)
 
 
 @inlined
-def signature(scorer: Scorer, hypothesis: np.void) -> int:
-    """A hash of what later joins can see. Of two hypotheses that share it, only the better can be in the best text.
+def _attach_word(scorer: Scorer, new: np.void, tag: int) -> None:
+    """Join a word to its record's words so far: the likelier of the two heads governs the other."""
+    first, adjacent = new.head == NO_TAG, np.int64(new.head_last)
+    if not first:
+        new.score += scorer.attachments[new.head, tag, adjacent]
+    new.head_last = first or not scorer.left_governs[new.head, tag, adjacent]
+    if new.head_last:
+        new.head, new.head_first = tag, first
+
+
+@inlined
+def _attach_record(scorer: Scorer, new: np.void) -> None:
+    """Join a finished record to those before it."""
+    first, adjacent = new.root == NO_TAG, np.int64(new.root_last and new.head_first)
+    if not first:
+        new.score += scorer.attachments[new.root, new.head, adjacent]
+    new.root_last = False
+    if first or not scorer.left_governs[new.root, new.head, adjacent]:
+        new.root, new.root_last = new.head, new.head_last
+    new.head, new.head_first, new.head_last = NO_TAG, False, False
+
+
+@inlined
+def signature(scorer: Scorer, h: np.void) -> int:
+    """A hash of what later edges can see. Of two hypotheses that share it, only the better can be in the best text.
 
     Repeated bigrams and trigrams, which look further back, are left out of it.
     """
-    h = hypothesis
-    code = mix(mix(h.opening, h.covers), np.int64(h.state))
-    if h.head != NO_TAG:
-        code = mix(code, 4 * h.head + 2 * (h.head_first and not h.anchored) + h.head_last)
+    code = mix(mix(mix(np.int64(1), h.covers), np.int64(h.state)), np.int64(h.run))
+    if len(scorer.attachments):
+        code = mix(mix(code, 4 * h.head + 2 * (h.head_first and h.root_last) + h.head_last), 2 * h.root + h.root_last)
     if scorer.weights.level >= LEX:
-        code = mix(mix(code, np.int64(h.last[CONTEXT - 1])), np.int64(h.last[CONTEXT - 2]))
-        code = mix(mix(code, np.int64(h.first[0])), np.int64(0 if h.anchored else h.first[1]))
+        code = mix(mix(code, np.int64(h.words[CONTEXT])), np.int64(h.words[CONTEXT - 1]))
         code = mix(mix(mix(code, np.int64(h.older)), np.int64(h.field)), np.int64(h.fields))
     return code

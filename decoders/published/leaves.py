@@ -34,7 +34,9 @@ LEAF = np.dtype(
         ("word", np.int32),  # the LM's id
         ("tag", np.int32),  # the DMV's
         ("detail", np.int32),  # see `detail`
-    ]
+        ("states", np.bool_),  # it is the number or the string itself
+    ],
+    align=True,
 )
 
 
@@ -87,11 +89,13 @@ class Wording:
         for field, column, number, text, copy in described:
             own = self._grammar.parameters.sources[field, OWN]
             choices = self._choices(field, column, text, not math.isnan(number))
-            for group in (*choices, [_Choice(token, own) for token in copy]):
+            copied = [_Choice(token, own) for token in copy]
+            for group in (*choices, copied):
                 sizes.append(len(group))
                 for token, p in group:
                     written = math.nan if math.isnan(number) or for_lm(token) != NUMBER else float(token)
-                    rows.append((math.log(p), tokens[token], 0, NO_TAG, detail(column, number, written)))
+                    states = group is copied or not math.isnan(written)
+                    rows.append((math.log(p), tokens[token], 0, NO_TAG, detail(column, number, written), states))
         leaves = np.array(rows, LEAF)
         leaves["word"] = np.array([self.lm_id(token) for token in tokens], np.int32)[leaves["token"]]
         if self._dmv:

@@ -22,8 +22,6 @@ LEVELS = {"align": features.ALIGN, "lex": features.LEX, "str": features.STR}
 def train(writer: Writer, examples: Sequence[Example], texts: Sequence[Sequence[str]]) -> Weights:
     """After each text, α += Φ(oracle) − Φ(best derivation of the text's length). Returns the average of α."""
     settings, first_field = writer.settings, writer.grammar.inventory.first_field
-    stride = -(-len(texts) // settings.rerank_texts)
-    examples, texts = examples[::stride], texts[::stride]
     weights = Weights(np.zeros(features.SIZE), LEVELS[settings.rerank_features])
     timed = weights._replace(values=np.zeros(features.SIZE))  # each update times the number of steps before it
     scorer, search = replace(writer, weights=weights).scorer, writer.search(examples)
@@ -33,7 +31,7 @@ def train(writer: Writer, examples: Sequence[Example], texts: Sequence[Sequence[
         for epoch in range(1, settings.rerank_epochs + 1):
             right = 0
             for index, oracle in oracles:
-                for found in search.best(scorer, index, writer.markov(search.types(index)), len(oracle)):
+                for found in search.best(scorer, index, writer.markov(search.types(index)), len(oracle), 0.0, 1):
                     predicted = derivation(search, found)
                     right += np.array_equal(predicted["word"], oracle["word"])
                     for words, step in ((oracle, settings.rerank_step), (predicted, -settings.rerank_step)):

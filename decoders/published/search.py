@@ -1,5 +1,6 @@
 """Build and search the forests of a shard of inputs."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,11 +10,10 @@ from c2t.errors import C2TError
 from c2t.generation import TokenSpan
 from c2t.records import Example
 from decoders.published import cube, forest
-from decoders.published.cube import CANDIDATE, POPS, STEP, Chart, Pruning
-from decoders.published.features import CONTEXT
-from decoders.published.forest import LABEL, Forest, Limits, Source
+from decoders.published.cube import STEP, Chart, Pruning
+from decoders.published.forest import LABEL, SLOT, Forest, Lengths, Source
 from decoders.published.hypotheses import HYPOTHESIS, Scorer
-from decoders.published.leaves import COPY, GROUPS, Wording
+from decoders.published.leaves import GROUPS, Wording
 from decoders.published.records import Automaton
 from decoders.published.settings import PublishedSettings
 from grammars.alignment.encoding import Encoder
@@ -21,8 +21,8 @@ from grammars.alignment.model import AlignmentGrammar, SpanReader
 from grammars.engine.heap import HEAP
 from grammars.engine.hypergraph import allocate
 
-_LEVEL_BEAM = 2.0  # times the beam
-_MOST_EDGES = 40_000_000
+_WORD_REWARD = 1.0  # without it, texts come out some 7% short
+_MOST_EDGES = 20_000_000
 
 
 class Found(NamedTuple):
@@ -30,6 +30,11 @@ class Found(NamedTuple):
 
     score: float
     steps: np.ndarray  # of STEP
+
+
+def at_length(score: float, words: int, length: int) -> float:
+    """The score of a text of so many `words`, scaled so that it can be compared with one of the predicted `length`."""
+    return score * (length + 1) / (words + 1) + _WORD_REWARD * (words - length) - (words - length) ** 2 / length
 
 
 class Search:
@@ -44,12 +49,9 @@ class Search:
         self.values = self.encoder.values()
         self.leaves, self.tokens = wording.leaves(self.encoder)
         self._source = Source(grammar.log_rules, grammar.inventory.first_field, self.values, inputs, self.leaves)
-        sizes = np.diff(self.leaves.first).reshape(-1, GROUPS)
-        self._slots = np.diff(inputs.first_slot).astype(np.int64)
-        self._copied, self._leaves = (
-            np.diff(np.cumsum(np.append(0, column[inputs.slots]))[inputs.first_slot])
-            for column in (sizes[:, COPY], sizes.sum(1))
-        )
+        leaves = np.diff(self.leaves.first[::GROUPS])[inputs.slots]
+        self._first_slot: list[int] = inputs.first_slot[inputs.first_record].tolist()
+        self._leaves: list[int] = np.diff(np.cumsum(np.append(0, leaves))[self._first_slot]).tolist()
         self._types: list[int] = inputs.slots[inputs.first_slot[:-1]].tolist()
         self._bounds: list[int] = inputs.first_record.tolist()
         self._reader = SpanReader(grammar.inventory, self.values, inputs)
@@ -63,19 +65,25 @@ class Search:
         """Where each record of an input stands in its example."""
         return self.inputs.position[self._bounds[index] : self._bounds[index + 1]]
 
-    def best(self, scorer: Scorer, index: int, records: Automaton, length: int, n: int = 1) -> list[Found]:
-        """Up to n derivations of different texts, best first. They have `length` words, or else as nearly as can be."""
-        phrase = self._settings.record_words + self._copied[self._bounds[index] : self._bounds[index + 1]]
-        for shortest, longest in ((length, length), (1, length + int(phrase.sum()))):
-            limits = Limits(length, shortest, longest, np.minimum(phrase, longest))
-            self._make_room(index, records, limits, max(self._settings.k, n))
-            nodes = forest.build(self._source, scorer.weights, index, records, limits, self._forest)
-            if found := self._prune(scorer, nodes, self._settings.k, recombine=True)[:1]:
+    def copied(self, index: int) -> np.ndarray:
+        """How many words the strings of each record of an input have."""
+        first_slot = self.inputs.first_slot[self._bounds[index] : self._bounds[index + 1] + 1]
+        words = np.diff(self.values.first_key)[self.inputs.slots[first_slot[0] : first_slot[-1]]]
+        return np.add.reduceat(words, first_slot[:-1] - first_slot[0])
+
+    def best(self, scorer: Scorer, index: int, records: Automaton, length: int, slack: float, n: int) -> list[Found]:
+        """Up to n derivations of different texts, best first. They have `length` words, give or take the share `slack`."""
+        k, beam, leeway = self._settings.k, self._settings.beam, math.ceil(slack * length)
+        near, any_length = Lengths(max(length - leeway, 1), length + leeway), Lengths(1, 2 * length + records.states)
+        for lengths, pruning in ((near, Pruning(k, beam, True)), (any_length, Pruning(k, 2 * beam, True))):
+            self._make_room(index, records, lengths.longest + 1, max(k, n))
+            nodes = forest.build(self._source, scorer.weights, index, records, lengths, self._forest)
+            if found := self._prune(scorer, index, nodes, pruning, length)[:1]:
                 break
         if found and n > 1:
             # Recombination finds the better text, but leaves few others.
             best, text = found[0].score, self.words(found[0])
-            others = self._prune(scorer, nodes, max(self._settings.k, n), recombine=False)
+            others = self._prune(scorer, index, nodes, pruning._replace(k=max(k, n), recombine=False), length)
             found += [other for other in others if other.score <= best + 1e-9 and self.words(other) != text]
         return found[:n]
 
@@ -87,57 +95,44 @@ class Search:
         """The field segments of a derivation."""
         return self._reader.spans(found.steps["slot"].tolist(), found.steps["opens"].tolist())
 
-    def _prune(self, scorer: Scorer, nodes: int, k: int, recombine: bool) -> list[Found]:
+    def _prune(self, scorer: Scorer, index: int, nodes: int, pruning: Pruning, length: int) -> list[Found]:
         if not nodes:
             return []
-        beam, chart = self._settings.beam, self._chart
-        chart = chart._replace(inside=chart.inside[:nodes], outside=chart.outside[:nodes])
-        count = cube.prune(
-            scorer, self._forest, self.leaves.leaves, Pruning(k, beam, _LEVEL_BEAM * beam, recombine), chart
-        )
-        found, first = [], chart.first[nodes - 1]
-        for root in chart.ranked[first : first + (min(count, 1) if recombine else count)].tolist():
-            steps = np.empty(chart.kept["length"][root] - 2, STEP)
-            cube.unfold(self._forest, chart.kept, root, steps)
-            found.append(Found(float(chart.kept["score"][root]), steps))
-        return found
+        chart = self._chart._replace(outside=self._chart.outside[:nodes])
+        count = cube.prune(scorer, self._forest, self.leaves.leaves, pruning, chart)
+        found, first = [], int(chart.first[nodes - 1])
+        for place in range(first, first + count):
+            steps = np.empty(len(self._forest.texts), STEP)
+            steps = steps[cube.unfold(self._forest, chart.kept, place, steps) :]
+            steps["slot"] += self._first_slot[index]
+            found.append(Found(at_length(float(chart.kept["score"][place]), len(steps), length), steps))
+        return sorted(found, key=lambda one: -one.score)
 
-    def _make_room(self, index: int, records: Automaton, limits: Limits, k: int) -> None:
+    def _make_room(self, index: int, records: Automaton, levels: int, k: int) -> None:
         """Arrays for the largest forest that these sizes allow. Their untouched pages cost nothing."""
-        own = slice(self._bounds[index], self._bounds[index + 1])
-        slots, words, phrase = self._slots[own].tolist(), limits.longest + 1, max(limits.phrase.tolist(), default=0)
-        leaves, arcs = sum(self._leaves[own].tolist()), len(records.arcs)
-        nodes = 2 * leaves + phrase * (sum(slots) + 4 * len(slots)) + words * records.states + 4
-        widest = max(slots, default=0)
-        edges = 2 * leaves + phrase * sum(4 * s * s + s + 2 for s in slots) + words * (2 * arcs * phrase + arcs + 1) + 2
+        sizes = np.diff(self.inputs.first_slot[self._bounds[index] : self._bounds[index + 1] + 1])
+        on_arcs = np.append(sizes, 0)[records.arcs["record"]]
+        leaves, items, arcs = self._leaves[index], int(on_arcs.sum()), len(records.arcs)
+        nodes = leaves + levels * (2 * items + records.states) + 2
+        edges = leaves + levels * (int(on_arcs @ on_arcs) + 6 * items + arcs + 1) + 1
         if edges > _MOST_EDGES:
             raise C2TError(
-                f"{self._examples[index].where}: the forest for {limits.longest} words about {len(slots)} records "
-                f"could have {edges:,} edges; the limit is {_MOST_EDGES:,}"
+                f"{self._examples[index].where}: the forest for {levels - 1} words about {len(sizes)} records "
+                f"would have {edges:,} edges; the limit is {_MOST_EDGES:,}"
             )
-        incoming = max(leaves, widest * widest + 2 * widest, arcs * (2 * phrase + 1), words)
-        needed = nodes, edges, incoming + 2 * POPS * k, widest, len(slots), phrase + 1, words, records.states, k
-        if any(need > room for need, room in zip(needed, self._room, strict=True)):
-            self._room = nodes, edges, incoming, widest, count, phrase, words, states, k = tuple(
-                map(max, needed, self._room)
-            )
-            tables = (widest, GROUPS), (widest, phrase), (count, phrase, 2), (words, states)
-            self._forest = Forest(
-                allocate(nodes, edges),
-                np.empty(edges, LABEL),
-                np.empty(nodes, np.int32),
-                np.zeros(1, np.int64),
-                *(np.empty(shape, np.int32) for shape in tables),
-            )
-            self._chart = Chart(
-                np.empty(nodes * k + 2, HYPOTHESIS),
-                np.empty(nodes * k, np.int32),
-                np.zeros(nodes + 1, np.int32),
-                np.empty(k, np.int64),
-                np.empty(incoming, CANDIDATE),
-                np.empty(incoming, HEAP),
-                np.empty(nodes),
-                np.empty(nodes),
-                np.empty(words),
-                np.empty(2 * CONTEXT, np.int32),
-            )
+        cells = max(leaves, 3 * items + arcs + 1, levels) + 2
+        needed = nodes, edges, cells, int(sizes.sum()) + 1, items, arcs, records.states, levels, k
+        if all(need <= room for need, room in zip(needed, self._room, strict=True)):
+            return
+        self._room = nodes, edges, cells, slots, items, arcs, states, levels, k = tuple(map(max, needed, self._room))
+        self._forest = Forest(
+            allocate(nodes, edges),
+            np.empty(edges, LABEL),
+            np.empty(nodes, np.int32),
+            np.empty(slots, SLOT),
+            np.empty((arcs, 2)),
+            np.zeros(1, np.int64),
+            *(np.empty(shape, np.int32) for shape in (items, states, (levels, items), levels)),
+        )
+        kept, first = np.empty(nodes * k + 2, HYPOTHESIS), np.zeros(nodes + 1, np.int32)
+        self._chart = Chart(kept, first, np.empty(cells, HEAP), np.zeros(nodes), np.empty(nodes))

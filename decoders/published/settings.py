@@ -6,19 +6,20 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from c2t.settings import option
-from grammars.alignment.settings import AlignmentSettings
+from decoders.planned.planner import PlannerSettings
 from grammars.lm.model import MAX_ORDER
-from grammars.plans.settings import PlanSettings
 
 
 @dataclass(frozen=True)
-class PublishedSettings(AlignmentSettings, PlanSettings):
+class PublishedSettings(PlannerSettings):
     """The search, and the models that score inside it."""
 
     k: Annotated[int, Meta(ge=1, le=1000)] = option(40, "Hypotheses kept at each node of the forest.")
-    beam: Annotated[float, Meta(gt=0)] = option(10.0, "How far below a node's best, in log score, they may lie.")
+    beam: Annotated[float, Meta(gt=0)] = option(6.0, "How far in log score they may lag the best of their length.")
     field_words: Annotated[int, Meta(ge=1, le=1000)] = option(20, "How many of its likeliest words a field offers.")
-    record_words: Annotated[int, Meta(ge=1, le=100)] = option(10, "The most words in a record's phrase, strings apart.")
+    length_slack: Annotated[float, Meta(ge=0, le=1)] = option(
+        0.1, "The share by which a text may miss its predicted length, rounded up to whole words."
+    )
     lm: str | None = option(None, "Your own language model: an ARPA file, or a KenLM binary file.")
     lm_order: Annotated[int, Meta(ge=1, le=MAX_ORDER)] = option(3, "The order of the Kneser-Ney language model.")
     lm_weight: Annotated[float, Meta(ge=0, le=100)] = option(1.0, "The weight of the language model's log score.")

@@ -25,6 +25,7 @@ from grammars.length import LengthModel
 from grammars.lm.arpa import read_arpa
 from grammars.lm.external import KenLM, is_binary
 from grammars.lm.model import LanguageModel
+from grammars.plans.documents import is_flat
 
 _DMV_WEIGHTS = (0.05, 0.1, 0.2, 0.4)
 _LENGTH_TEXTS = 6000
@@ -50,7 +51,8 @@ class PublishedGenerator:
             weight = _tune_dmv(training, writer, dmv) if settings.dmv_weight is None else settings.dmv_weight
             writer = replace(writer, dmv=dmv, dmv_weight=weight)
         if settings.rerank:
-            writer = replace(writer, weights=perceptron.train(writer, examples, texts))
+            sample = _sample(examples, texts, settings.rerank_texts, training.seed)
+            writer = replace(writer, weights=perceptron.train(writer, *sample))
         return cls(writer)
 
     def generate(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:
@@ -98,7 +100,7 @@ class PublishedGenerator:
             KenLM.restore(state.part("kenlm")) if "kenlm" in state.data else None,
             DependencyModel.restore(state.part("dmv"), tokeniser) if "dmv" in state.data else None,
             search.data["dmv_weight"],
-            Planner.restore(state.part("plans"), settings, tokeniser) if "plans" in state.data else None,
+            Planner.restore(state.part("plans")) if "plans" in state.data else None,
             Weights(values, search.data["features"]),
         )
         return cls(writer)
@@ -114,15 +116,30 @@ def _base(
     grammar = AlignmentGrammar.fit(examples, texts, training.schema, tokeniser, settings)
     classes = {word: for_lm(word) for word in grammar.inventory.words}
     lm = own_lm or LanguageModel.train((map(classes.__getitem__, text) for text in texts), settings.lm_order)
-    stride, encoder = len(texts) // _LENGTH_TEXTS + 1, Encoder(grammar.inventory, tokeniser)
-    inputs, lengths = encoder.inputs(examples[::stride]), np.array([len(text) for text in texts[::stride]])
+    encoder, (described, written) = (
+        Encoder(grammar.inventory, tokeniser),
+        _sample(examples, texts, _LENGTH_TEXTS, training.seed),
+    )
+    inputs, lengths = encoder.inputs(described), np.array([len(text) for text in written])
     length = LengthModel.fit(grammar.inventory, encoder.values(), inputs, lengths)
     writer = Writer(settings, grammar, length, lm, 2 * sum(ends_sentence(t[-1]) for t in texts) > len(texts), kenlm)
-    if settings.plan == "markov" and not settings.plan_grammar:
+    if settings.plan == "markov":
+        return writer
+    if is_flat(examples):
+        log.warning("the published plan grammars order records, and these inputs have one each, so none is used")
         return writer
     first = [i for i, example in enumerate(examples) if i == 0 or example is not examples[i - 1]]
     examples, texts = [examples[i] for i in first], [texts[i] for i in first]
-    return replace(writer, planner=Planner.train(examples, texts, grammar.spans(examples, texts), tokeniser, settings))
+    planner, refitted = Planner.train(grammar, examples, texts, settings)
+    return replace(writer, grammar=refitted, planner=planner)
+
+
+def _sample(
+    examples: Sequence[Example], texts: Sequence[Sequence[str]], most: int, seed: int
+) -> tuple[list[Example], list[Sequence[str]]]:
+    """At most so many texts with their examples, in their order."""
+    chosen = sorted(np.random.default_rng(seed).permutation(len(texts))[:most].tolist())
+    return [examples[i] for i in chosen], [texts[i] for i in chosen]
 
 
 def _tune_dmv(training: Training, writer: Writer, dmv: DependencyModel) -> float:

@@ -60,8 +60,7 @@ class Writer:
             for left, right, adjacent in product(range(tags), range(tags), range(2)):
                 p, left_governs[left, right, adjacent] = join.py_func(self.dmv.tables, left, right, adjacent)
                 attachments[left, right, adjacent] = self.dmv_weight * np.log(p)
-        first_field = self.grammar.inventory.first_field
-        return Scorer(self.lm.tables, self.settings.lm_weight, attachments, left_governs, first_field, self.weights)
+        return Scorer(self.lm.tables, self.settings.lm_weight, attachments, left_governs, self.weights)
 
     @cached_property
     def markov(self) -> Callable[[tuple[int, ...]], Automaton]:
@@ -90,7 +89,7 @@ class Writer:
             texts = []
             if self.planner:
                 lattice = self.planner.lattice(example, length)
-                plans = records.planned(lattice, search.positions(index), self.full_stops)
+                plans = records.planned(lattice, search.positions(index), search.copied(index), self.full_stops)
                 texts = self._texts(search, index, example, plans, length, n)
                 for text in texts:
                     text.details["plan_tree"] = self.planner.tree(example, text.plan)
@@ -129,7 +128,8 @@ class Writer:
     def _texts(
         self, search: Search, index: int, example: Example, automaton: Automaton, length: int, n: int
     ) -> list[Generation]:
-        found = search.best(self.scorer, index, automaton, length, max(n, self.settings.k) if self.kenlm else n)
+        wanted = max(n, self.settings.k) if self.kenlm else n
+        found = search.best(self.scorer, index, automaton, length, self.settings.length_slack, wanted)
         if self.kenlm:
             found = sorted((self._rescored(self.kenlm, search, one) for one in found), key=lambda one: -one.score)[:n]
         texts = []
