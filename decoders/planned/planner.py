@@ -3,13 +3,19 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
-from typing import Self
+from typing import Annotated, Self
 
-from c2t.generation import TokenSpan
+import msgspec
+from msgspec import Meta
+
 from c2t.records import Example, Plan, record_of
+from c2t.settings import option
 from c2t.systems import State
-from c2t.tokens import Tokeniser
+from decoders.planned import phrases
+from grammars.alignment.model import AlignmentGrammar
+from grammars.alignment.settings import AlignmentSettings
 from grammars.plans.documents import document
 from grammars.plans.grammar import PlanGrammar
 from grammars.plans.induction import induce
@@ -19,34 +25,47 @@ from grammars.plans.settings import PlanSettings
 from grammars.plans.symbols import to_sentences
 
 _PLANS = 20
-_MARGIN = 8.0  # nats below the best plan, or the best record for a place
-_RECORD_MARGIN = 4.0
+_PLAN_MARGIN, _RECORD_MARGIN = 8.0, 4.0  # how far below the best plan, and the best record for a place, others may lie
+# Each word is scored twice, by its field and by the language model, so the plan's choices need weight to count.
+_PLAN_WEIGHT, _LENGTH_WEIGHT = 3.0, 1.0
+
+
+@dataclass(frozen=True)
+class PlannerSettings(AlignmentSettings, PlanSettings):
+    """The settings of a plan grammar and of the rules below it."""
+
+    plan_iterations: Annotated[int, Meta(ge=0, le=1000)] = option(
+        3, "EM iterations of the field and word rules with each text's plan fixed."
+    )
 
 
 class Planner:
     """A plan grammar, ready to decode with."""
 
-    def __init__(self, grammar: PlanGrammar) -> None:
-        self.grammar = grammar
+    def __init__(self, grammar: PlanGrammar, lengths: dict[str, phrases.Length]) -> None:
+        self.grammar, self._lengths = grammar, lengths
 
     @classmethod
     def train(
         cls,
+        aligner: AlignmentGrammar,
         examples: Sequence[Example],
         texts: Sequence[Sequence[str]],
-        spans: Sequence[Sequence[TokenSpan]],
-        tokeniser: Tokeniser,
-        settings: PlanSettings,
-    ) -> Self:
-        """Learn from each example's first reference, given as tokens with their Viterbi alignment."""
-        return cls(induce([document(*one, tokeniser) for one in zip(examples, texts, spans, strict=True)], settings))
+        settings: PlannerSettings,
+    ) -> tuple[Self, AlignmentGrammar]:
+        """Learn from the tokens of each example's first reference. Also returns the rules that write its leaves."""
+        aligned = zip(examples, texts, aligner.spans(examples, texts), strict=True)
+        documents = [document(example, tokens, spans, aligner.tokeniser) for example, tokens, spans in aligned]
+        grammar, units = induce(documents, settings), phrases.phrases_of(examples, documents)
+        refitted = phrases.refit(aligner, units, settings, settings.plan_iterations)
+        return cls(grammar, phrases.lengths(aligner, units)), refitted
 
     def state(self) -> State:
-        return self.grammar.state()
+        return State(self.grammar.state().data | {"lengths": self._lengths})
 
     @classmethod
-    def restore(cls, state: State, settings: PlanSettings, tokeniser: Tokeniser) -> Self:
-        return cls(PlanGrammar.restore(state))
+    def restore(cls, state: State) -> Self:
+        return cls(PlanGrammar.restore(state), msgspec.convert(state.data["lengths"], dict[str, phrases.Length]))
 
     def lattice(self, example: Example, length: int) -> Lattice:
         """The best plans for a text of about that many words. No path uses a record twice."""
@@ -61,7 +80,9 @@ class Planner:
         held = Counter(types)
         found = self._search.plans(held, length, partial(self.grammar.log_length_ratio, length=length))
         found = found or self._chain_search.plans(held, length, lambda root: 0.0)
-        return [p for p in found[:_PLANS] if p.log_p + p.log_length > found[0].log_p + found[0].log_length - _MARGIN]
+        return [
+            p for p in found[:_PLANS] if p.log_p + p.log_length > found[0].log_p + found[0].log_length - _PLAN_MARGIN
+        ]
 
     def slots(self, types: Sequence[str], sentences: list[list[str]]) -> list[Slot]:
         """The last place of a type may take any record that is left; an earlier one takes the likeliest."""
@@ -69,13 +90,14 @@ class Planner:
         places = Counter(name for sentence in sentences for name in sentence)
         slots = []
         for sentence in sentences:
-            for i, name in enumerate(sentence, 1):
+            for i, name in enumerate(sentence):
                 choices = self._choices(name, left[name])
                 places[name] -= 1
                 if places[name]:
                     choices = choices[:1]
                     left[name].remove(choices[0][0])
-                slots.append(Slot(choices, i == len(sentence)))
+                mean, variance = self._lengths.get(phrases.place(sentence, i)) or self._lengths.get(name, (0, math.inf))
+                slots.append(Slot(choices, i + 1 == len(sentence), mean, _LENGTH_WEIGHT / (2 * variance)))
         return slots
 
     def _choices(self, name: str, records: list[int]) -> tuple[tuple[int, float], ...]:
@@ -83,7 +105,9 @@ class Planner:
         usage = self.grammar.statistics.usage.get(name)
         seen = (usage.ranks if usage else []) + [0] * len(records)
         weights = [count + 1 / len(records) for count in seen[: len(records)]]
-        ranked = sorted(zip(records, (math.log(w / sum(weights)) for w in weights), strict=True), key=lambda p: -p[1])
+        ranked = sorted(
+            zip(records, (_PLAN_WEIGHT * math.log(w / sum(weights)) for w in weights), strict=True), key=lambda p: -p[1]
+        )
         return tuple(choice for choice in ranked if choice[1] > ranked[0][1] - _RECORD_MARGIN)
 
     @cached_property
@@ -97,5 +121,7 @@ class Planner:
 
 @lru_cache(maxsize=1 << 12)
 def _lattice(planner: Planner, types: tuple[str, ...], length: int) -> Lattice:
-    plans = [(planner.slots(types, to_sentences(p.string)), p.log_p) for p in planner.plans(types, length)]
+    plans = [
+        (planner.slots(types, to_sentences(p.string)), _PLAN_WEIGHT * p.log_p) for p in planner.plans(types, length)
+    ]
     return pack(plans or [([Slot(((i, 0.0),), True) for i in range(len(types))], 0.0)])

@@ -19,6 +19,7 @@ _FLAT = 0.9
 class _Segment(NamedTuple):
     item: _Item
     start: int
+    end: int
     size: tuple[int, int]  # its words that state a field, and all its words
 
 
@@ -28,6 +29,7 @@ class Unit(NamedTuple):
     symbol: str
     start: int
     end: int
+    record: int
     rank: int  # among the input's records of this type that the text has not mentioned yet
 
 
@@ -37,6 +39,7 @@ class Document(NamedTuple):
     id: str
     tokens: Sequence[str]
     units: list[list[Unit]]
+    unmentioned: list[str]  # the symbols of what the input holds besides
     tokeniser: Tokeniser
 
     @property
@@ -70,7 +73,7 @@ def document(
     used: list[_Item] = []
     units: list[list[Unit]] = []
     for (start, end), segments in zip(bounds, _once_each(example, found), strict=True):
-        cuts = [start, *(max(segment.start, start) for segment in segments[1:]), end]
+        cuts = [start, *(max(_cut(tokens, *pair), start) for pair in pairwise(segments)), end]
         units.append([])
         for segment, (first, last) in zip(segments, pairwise(cuts), strict=False):
             record, field = segment.item
@@ -80,8 +83,10 @@ def document(
             ]
             rank = next(rank for rank, i in enumerate(left) if example.records[i] == wanted)
             used.append((left[rank], field))
-            units[-1].append(Unit(field or wanted.type, first, last, rank))
-    return Document(example.id, tokens, [sentence for sentence in units if sentence], tokeniser)
+            units[-1].append(Unit(field or wanted.type, first, last, left[rank], rank))
+    held = [(i, field) for i, record in enumerate(example.records) for field in (record.fields if by_field else [None])]
+    unmentioned = [field or example.records[i].type for i, field in held if (i, field) not in used]
+    return Document(example.id, tokens, [sentence for sentence in units if sentence], unmentioned, tokeniser)
 
 
 def _segments(tokens: Sequence[str], spans: Sequence[TokenSpan], by_field: bool) -> list[_Segment]:
@@ -99,11 +104,21 @@ def _segments(tokens: Sequence[str], spans: Sequence[TokenSpan], by_field: bool)
             runs.append((item, [span]))
     segments = []
     for item, run in runs:
-        words = [sum(any(map(str.isalnum, token)) for token in tokens[span.start : span.end]) for span in run]
+        words = [sum(map(_is_word, tokens[span.start : span.end])) for span in run]
         stated = sum(count for count, span in zip(words, run, strict=True) if span.field)
         if stated or sum(words) > 1:
-            segments.append(_Segment(item, run[0].start, (stated, sum(words))))
+            segments.append(_Segment(item, run[0].start, run[-1].end, (stated, sum(words))))
     return segments
+
+
+def _cut(tokens: Sequence[str], left: _Segment, right: _Segment) -> int:
+    """Words between two segments go to the second, unless a punctuation mark ties them to the first."""
+    marks = (i for i in range(right.start, max(left.end, 1) - 1, -1) if not _is_word(tokens[i - 1]))
+    return next(marks, min(left.end, right.start))
+
+
+def _is_word(token: str) -> bool:
+    return any(map(str.isalnum, token))
 
 
 def _given(example: Example, by_field: bool) -> list[list[_Item]]:
@@ -117,13 +132,13 @@ def _given(example: Example, by_field: bool) -> list[list[_Item]]:
 
 def _place_given(example: Example, items: list[_Item], segments: list[_Segment]) -> list[_Segment]:
     """Each item takes the place of a segment of its own, else of its type, else follows the item listed before it."""
-    records, free, placed, start = example.records, list(segments), [], 0
+    records, free, placed, start, end = example.records, list(segments), [], 0, 0
     for record, field in items:
         if alike := [s for s in free if s.item[1] == field and records[s.item[0]].type == records[record].type]:
             taken = max(alike, key=lambda segment: (segment.item[0] == record, segment.size))
             free.remove(taken)
-            start = taken.start
-        placed.append(_Segment((record, field), start, (0, 0)))
+            start, end = taken.start, taken.end
+        placed.append(_Segment((record, field), start, end, (0, 0)))
     return sorted(placed, key=lambda segment: segment.start)
 
 

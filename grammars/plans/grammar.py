@@ -39,6 +39,7 @@ class Usage(Struct, frozen=True):
     words: float  # the mean length of a mention
     variance: float
     ranks: list[int]  # how often it is the first, second... of its type that is still unmentioned
+    omitted: float = 1.0  # the share of its records that texts leave out
 
 
 class Fit(Struct, frozen=True):

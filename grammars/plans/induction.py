@@ -101,8 +101,14 @@ def _usage(documents: Sequence[Document]) -> dict[str, Usage]:
     for unit in (unit for document in documents for sentence in document.units for unit in sentence):
         lengths[unit.symbol].append(unit.end - unit.start)
         ranks[unit.symbol].append(unit.rank)
+    left_out = Counter(name for document in documents for name in document.unmentioned)
     return {
-        name: Usage(float(np.mean(words)), float(np.var(words)), np.bincount(ranks[name]).tolist())
+        name: Usage(
+            float(np.mean(words)),
+            float(np.var(words)),
+            np.bincount(ranks[name]).tolist(),
+            (left_out[name] + 1) / (left_out[name] + len(words) + 2),
+        )
         for name, words in lengths.items()
     }
 

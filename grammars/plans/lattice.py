@@ -15,6 +15,8 @@ class Lattice(NamedTuple):
     target: np.ndarray  # int32[arcs]
     log_p: np.ndarray  # float64[arcs]
     closes: np.ndarray  # bool[arcs]: the record's words end a sentence
+    words: np.ndarray  # float64[arcs]: the likeliest length of those words, strings apart
+    stiffness: np.ndarray  # float64[arcs]: times the square of the distance from it, the cost of another length
     final: np.ndarray  # float64[states]: the log weight of stopping there
 
 
@@ -23,6 +25,8 @@ class Slot(NamedTuple):
 
     records: tuple[tuple[int, float], ...]
     closes: bool
+    words: float = 0.0
+    stiffness: float = 0.0
 
 
 _State = tuple[float, tuple[tuple[Slot, float, int], ...]]  # the final weight, and each arc's slot, weight and target
@@ -46,15 +50,17 @@ def pack(plans: Sequence[tuple[Sequence[Slot], float]]) -> Lattice:
 
     last = build(plans, 0, 0.0)
     outgoing = [
-        [(record, last - to, weight + own, slot.closes) for slot, weight, to in arcs for record, own in slot.records]
+        [(record, last - to, weight + own, *slot[1:]) for slot, weight, to in arcs for record, own in slot.records]
         for _, arcs in reversed(states)
     ]
-    records, targets, weights, closes = zip(*(arc for arcs in outgoing for arc in arcs), strict=True)
+    records, targets, weights, closes, words, stiffness = zip(*(arc for arcs in outgoing for arc in arcs), strict=True)
     return Lattice(
         np.cumsum([0, *map(len, outgoing)], dtype=np.int32),
         np.array(records, np.int32),
         np.array(targets, np.int32),
         np.array(weights, np.float64),
         np.array(closes, np.bool_),
+        np.array(words, np.float64),
+        np.array(stiffness, np.float64),
         np.array([final for final, _ in reversed(states)], np.float64),
     )

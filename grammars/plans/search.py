@@ -27,7 +27,7 @@ _POPS_PER_PLAN = 12
 
 class Found(NamedTuple):
     string: String
-    log_p: float  # of the derivations that the search found, with the root rule's length ratio
+    log_p: float  # of the derivations that the search found, with the root's length ratio and the gains of its records
     log_length: float  # of the wanted length, given the plan's types
 
 
@@ -62,12 +62,16 @@ class PlanSearch:
         ids = {symbol: i for i, symbol in enumerate(symbols)}
         heads = np.array([ids[rule.lhs] for rule in grammar.rules])
         below, totals = _futures(grammar, ids, heads, self._types, usage)
+        # A record that is left out costs ln p(omitted), so one that is used gains as much.
+        gains = np.array([-math.log(usage[name].omitted) if name in usage else 0.0 for name in self._types])
         self._expansions: dict[str, list[_Expansion]] = defaultdict(list)
         for rule, (mean, variance, *needs) in zip(grammar.rules, (below - totals[heads]).tolist(), strict=True):
-            expansion = _Expansion(rule.rhs, math.log(rule.probability), self._pack(needs), mean, variance)
+            expansion = _Expansion(
+                rule.rhs, math.log(rule.probability) + float(gains @ needs), self._pack(needs), mean, variance
+            )
             self._expansions[rule.lhs].append(expansion)
         mean, variance, *needs = totals[ids[START]].tolist()
-        self._start = _Expansion((START,), 0.0, self._pack(needs), mean, variance)
+        self._start = _Expansion((START,), float(gains @ needs), self._pack(needs), mean, variance)
 
     def plans(self, held: Mapping[str, int], length: int, root_weight: Callable[[String], float]) -> list[Found]:
         """Plans that use at most `held[t]` records of each type t, best first."""
