@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from c2t.facts import wordings
+from c2t.facts import english, wordings
 from c2t.facts.cells import Cell, Field, as_date, given_cells, is_number
 from c2t.facts.lexicon import Lexicon
 from c2t.facts.matching import Matcher, Mention
 from c2t.facts.usage import Usage, value_key
 from c2t.facts.wordings import Concept
 from c2t.records import Example
-from c2t.tokens import Tokeniser
+from c2t.tokens import Tokeniser, key
 
 _CLOSED = 20  # values of a field with up to so many may share wordings, as the points of a compass do
 _STATED = 0.4  # a value that texts state less often than this has correlates, and no wordings
@@ -61,8 +61,21 @@ def add_wordings(usage: Usage, texts: Sequence[Sample]) -> None:
         own = found.get((field, value), Counter())
         if field not in vague and copied[field, value] + own.total() >= _STATED * count:
             shared = Counter() if lexicon.field(*field).few_valued else pooled.get(value, Counter())
+            own = _plainest(own) if lexicon.field(*field).few_valued else own
             if own | shared:
                 lexicon.field(*field).learnt[value] = dict(own | shared)
+
+
+def _plainest(counts: Counter[str]) -> Counter[str]:
+    """Without those that add to another what the value does not hold: "private garden" beside "garden"."""
+    words = {wording: set(map(key, wording.split(" "))) for wording in counts}
+
+    def adds_to(long: str, short: str) -> bool:
+        plain = english.NEGATIONS.isdisjoint(words[long] - words[short]) and words[short] - english.NEGATIONS
+        return bool(plain) and f" {short} " in f" {long} " and 2 * counts[short] >= counts[long]
+
+    common = [wording for wording, _ in counts.most_common(8)]
+    return Counter({w: n for w, n in counts.items() if not any(adds_to(w, other) for other in common if other != w)})
 
 
 def _vague_fields(found: dict[tuple[Field, str], Counter[str]], copied: Counter[tuple[Field, str]]) -> set[Field]:

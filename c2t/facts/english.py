@@ -18,6 +18,15 @@ QUANTITIES = {"a": 1, "an": 1, "pair": 2, "couple": 2, "trio": 3, "dozen": 12}
 ARTICLES = frozenset(["a", "an", "the"])
 YES_NO = frozenset(["yes", "no", "y", "n", "true", "false"])
 
+RELATIVES = frozenset(["who", "which", "while", "but", "also"])
+EXCLUSIVES = frozenset(["only", "other", "lone", "sole", "next", "another"])
+"""Words that make a claim about the records that a sentence does not name."""
+CONNECTIVES = frozenset(
+    [*ARTICLES, "this", "its", "and", "or", "but", "with", "of", "in", "on", "at", "to", "from", "for", "by", "near"]
+    + ["called", "named", "located", "situated", "that", "which", "also", "not", "close", "next"]
+)
+"""A sentence with no other words of its own lacks a verb."""
+
 _FUNCTION_WORDS = """
     a an the this that these those some any each all both another other such
     i me my we us our you your he him his she her it its they them their there here who which what where when how

@@ -13,6 +13,7 @@ from c2t.facts.matching import Matcher, Mention
 from c2t.facts.numbers import read_numbers
 from c2t.facts.sites import LIST, Site
 from c2t.facts.usage import FEW_VALUES, FieldUsage, Usage, size_of, value_key
+from c2t.facts.vocabulary import add_word_classes
 from c2t.records import Example
 from c2t.schema import Schema
 from c2t.tokens import Tokeniser, key
@@ -83,6 +84,7 @@ def _add_habits(usage: Usage, texts: Sequence[Sample], rules: Lexicon) -> None:
             best, count = next((form, n) for form, n in fits[field].most_common() if is_rounding(form))
             use.rounding = best if count > total - rounded - forms[field][NEAR] else None
         use.inexact = max(5, 0.1 * total) <= forms[field][NEAR] + (0 if use.rounding else rounded) <= 0.85 * total
+        use.rounding = None if use.inexact else use.rounding
 
 
 def _stated_derived(texts: Sequence[Sample]) -> set[Field]:
@@ -99,7 +101,8 @@ def _stated_derived(texts: Sequence[Sample]) -> set[Field]:
     return {
         field
         for (field, context), seen in filled.items()
-        if len(seen) >= max(3, 0.005 * len(texts), 0.7 * numbers[context]) and len(set(seen)) >= 3
+        if len(seen) >= max(3, 0.005 * len(texts), 0.7 * numbers[context])
+        and len(set(seen)) >= 3 - field[1].endswith(".year")
     }
 
 
@@ -157,7 +160,7 @@ def _count(usage: Usage, texts: Sequence[Sample], lexicon: Lexicon) -> None:
         use = lexicon.field(*field)
         use.stated, use.repeated = stated[field] / cells[field], 1 - stated[field] / mentioned[field]
         _prune(use, values[field])
-    usage.value_words, usage.plain_words = _word_classes(texts)
+    add_word_classes(usage, texts, lexicon.tokeniser)
     usage.joiners = _joiners(texts, lexicon)
 
 
@@ -193,32 +196,6 @@ def _names_another(wording: str, value: str, values: set[str]) -> bool:
     words = f" {' '.join(map(key, wording.split(' ')))} "
     digits = any(word.isdigit() and word not in value for word in words.split())
     return digits or any(f" {other} " in words for other in values - english.YES_NO if other not in value)
-
-
-def _word_classes(texts: Sequence[Sample]) -> tuple[frozenset[str], frozenset[str]]:
-    """Words that stand for values, and words that only look as if they did ("I", "3Pt")."""
-    inside: Counter[str] = Counter()
-    everywhere: Counter[str] = Counter()
-    follows: dict[str, Counter[bool]] = defaultdict(Counter)
-    for text in texts:
-        everywhere.update(map(key, text.tokens))
-        numbers = {mention.end for mention in text.mentions if is_number(mention.cell.value)}
-        edges = {at for mention in text.mentions for at in (mention.start - 1, mention.end, mention.end + 1)}
-        for mention in text.mentions:
-            inside.update(map(key, text.tokens[mention.start : mention.end]))
-        for at, token in enumerate(text.tokens):
-            if token != token.lower() or not token.isalpha():
-                follows[key(token)][at in numbers or (at in edges and everywhere[key(token)] > 0.05 * len(texts))] += 1
-    content = {word for word in inside if word not in english.FUNCTION_WORDS and any(map(str.isalnum, word))}
-    value_words = frozenset(word for word in content if inside[word] >= 0.6 * everywhere[word])
-    units = {
-        word for word, seen in follows.items() if seen[True] >= max(3, 0.4 * seen.total()) and number_in(word) is None
-    }
-    common = {word for word in follows if word.isalpha() and everywhere[word] >= max(5, 0.2 * len(texts))}
-    lettered = {
-        word for word in units | common if any(map(str.isalpha, word)) and inside[word] < 0.1 * everywhere[word]
-    }
-    return value_words, frozenset(lettered | {"i"})
 
 
 def _items(text: Sample, mention: Mention, lexicon: Lexicon) -> list[Site]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import msgspec
@@ -11,7 +12,7 @@ from c2t.facts import english
 from c2t.facts.cells import RANK, Cell, CellValue, Field, derived_cells, given_cells
 from c2t.facts.forms import COPY, LEARNT, ORDINALS, is_rounding, listing, number_in, renderings
 from c2t.facts.matching import Matcher, Mention
-from c2t.facts.numbers import read_numbers
+from c2t.facts.numbers import idiom_frames, read_numbers
 from c2t.facts.sites import LIST, Keys, Site, SiteFinder, Surface
 from c2t.facts.usage import FieldUsage, Usage, size_of, value_key
 from c2t.records import Example
@@ -20,6 +21,7 @@ from c2t.systems import State
 from c2t.tokens import Tokeniser, key
 
 _UNUSED = FieldUsage()
+_HABIT = 0.9  # a form that fits this share of a field's mentions is the only one that it is written in
 
 
 class Wording(NamedTuple):
@@ -87,6 +89,12 @@ class Lexicon:
         """The positions of numbers, names and words for values that stand outside every mention."""
         suspect = {at for start, end, _ in read_numbers(tokens) for at in range(start, end)}
         suspect.update(at for at, token in enumerate(tokens) if self.states_value(token))
+        if self.usage.idioms:
+            frames = ((at, frame) for at in suspect for frame in idiom_frames(tokens, at))
+            suspect -= {at for at, frame in frames if frame.replace("_", key(tokens[at]), 1) in self.usage.idioms}
+        for at, (token, following) in enumerate(pairwise(tokens)) if self.usage.units else ():
+            if token in english.QUANTITIES and (token not in english.ARTICLES or following in self.usage.units):
+                suspect.add(at)
         return sorted(suspect.difference(*(range(mention.start, mention.end) for mention in mentions)))
 
     def states_value(self, token: str) -> bool:
@@ -129,9 +137,8 @@ class Lexicon:
             if allowed and tokens:
                 ruled[tokens] = max(allowed, key=lambda form: rates.get(form, 0))
         top = max((rates.get(form, 0) for form in ruled.values()), default=0)
-        shares = {
-            tokens: rates.get(form, 0) ** 2 for tokens, form in ruled.items() if rates.get(form, 0) >= 0.2 * top > 0
-        }
+        least = top if top >= _HABIT else 0.2 * top
+        shares = {tokens: rates.get(form, 0) ** 2 for tokens, form in ruled.items() if rates.get(form, 0) >= least > 0}
         shares = shares or {next(iter(ruled), ("-",)): 1.0}
         weights: dict[tuple[str, ...], float] = defaultdict(float)
         seen = Counter({tuple(w.split(" ")): n for w, n in use.written.get(value_key(value), {}).items()})

@@ -53,3 +53,9 @@ def read_numbers(tokens: Sequence[str]) -> list[NumberAt]:
         elif (value := numeral(word)) is not None:
             found.append(NumberAt(start, start + 1, value))
     return found
+
+
+def idiom_frames(tokens: Sequence[str], at: int) -> list[str]:
+    """The phrases that a number could be a fixed part of, with "_" in its place."""
+    before, after = [key(token) for token in tokens[max(at - 1, 0) : at]], list(map(key, tokens[at + 1 : at + 4]))
+    return [" ".join(words) for words in (["_", *after[:2]], ["_", *after], [*before, "_", *after[:1]])]

@@ -33,6 +33,8 @@ class Usage(Struct):
     fields: dict[str, dict[str, FieldUsage]] = {}
     value_words: frozenset[str] = frozenset()  # words that mostly stand inside a mention
     plain_words: frozenset[str] = frozenset()  # words with a capital or a digit that are yet part of the phrasing
+    units: frozenset[str] = frozenset()  # English singulars of what is counted: "a block" states the number 1
+    idioms: frozenset[str] = frozenset()  # phrases whose number word is no quantity: "three - point line"
     joiners: tuple[list[str], list[str], list[str]] = ([], [], [])  # the arguments of `forms.listing`
 
 

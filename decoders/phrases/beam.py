@@ -17,7 +17,7 @@ HYPOTHESIS = np.dtype(
     + [(name, np.int32) for name in ("parent", "characters", "depth", "item", "steps")]
 )
 BRIDGE = np.dtype(
-    [(name, np.int32) for name in ("words", "characters", "opens", "closes", "final", "term", "terms_end")]
+    [*((name, np.int32) for name in ("words", "characters", "opens", "closes", "final", "verb")), ("once", np.uint64)]
 )
 TARGET = np.dtype([("cell", np.int64), ("label", np.int64), ("item", np.int64), ("score", np.float64)])
 
@@ -25,8 +25,9 @@ _MARGIN = 9.0  # how far below the best a cell or wording may score and still be
 _TARGETS, _CHILDREN = 5, 4  # cells tried after a hypothesis, and rules kept before each wording
 _MISPLACED = 3.0  # a wording beside a rule that was seen only with one or two others
 _SPLICED = 2.0
+_TWICE = 6.0  # a word that sentences do not repeat, repeated
 _SKIPPED, _RESHAPED = 14.0, 5.0  # leaving out an item of a plan, and not cutting sentences where it does
-_SHORT = 4.0  # for each fact fewer than expected
+_SHORT = 8.0  # for each fact fewer than expected
 
 
 class Weights(NamedTuple):
@@ -34,8 +35,8 @@ class Weights(NamedTuple):
 
     word: float = 0.0
     coverage: float = 0.0  # for a stated cell, times the share of such cells that texts state
-    reuse: float = 0.0  # taken off for each earlier use of a rule's words
-    novelty: float = 1.0  # times the surprise of a chain of rules that training never had
+    reuse: float = 0.0  # taken off for each earlier use of a rule, for every four of its words
+    novelty: float = 1.5  # times the surprise of a chain of rules that training never had
     fullness: float = 0.0  # a text states at least this multiple of the expected number of facts
 
 
@@ -43,14 +44,16 @@ class Limits(NamedTuple):
     """What the grammar and the request allow for a batch."""
 
     bridges: np.ndarray  # of BRIDGE
-    terms: np.ndarray  # the guarded terms of each bridge
+    term_starts: np.ndarray  # [rule + 1], into `terms`
+    terms: np.ndarray  # the guarded terms of each rule
     bound: np.ndarray  # [slot, 2]: the styles that fit only where they were seen, and those that lend no rules
+    sequels: Sequels
+    fragment: float  # the cost of a sentence without a verb
     banned: np.ndarray  # [example + 2 * record + side, byte]: a bit for each term
     costs: np.ndarray  # [example, bridge]
     missing: np.ndarray  # [cell]: the cost of not stating it
     expected: np.ndarray  # [example]: facts
     characters: int
-    sequels: Sequels
 
 
 class Beams(NamedTuple):
@@ -169,7 +172,7 @@ def _expand(
             cost, item = _follow_plan(inputs, example, walk, cell, item)
             score += cost
         if at.left >= FIRST_SLOT:
-            score -= weights.novelty * surprise(limits.sequels, old.rule, choice.labels[c], 1)
+            score -= weights.novelty * (1 + (cell == STOP)) * surprise(limits.sequels, old.rule, choice.labels[c], 1)
         if cell >= 0 and walk.said[cell - at.first_cell] == 0:
             if is_full and limits.missing[cell] == 0:
                 continue
@@ -240,10 +243,15 @@ def _offer(
     words, characters = (inputs.wordings[index].words, inputs.wordings[index].characters) if index >= 0 else (0, 0)
     base = target["score"] + wording["score"] + weights.word * words
     floor = pool[_worst(pool, 0, len(pool))].score
+    fragment, used = limits.fragment * (cell == STOP), np.uint64(0)
+    for step in range(at.opening, at.steps):
+        fragment *= 1 - limits.bridges[path[step].bridge].verb
+        used |= limits.bridges[path[step].bridge].once
     for i in range(last - first):
         rule = tables.rules[first + i]
         bridge = limits.bridges[rule.bridge]
         score = base + choice.log_p[i] + weights.word * bridge.words - limits.costs[example, rule.bridge]
+        score -= fragment * (1 - bridge.verb) + _TWICE * (used & bridge.once != 0)
         choice.log_p[i] = -np.inf
         depth = old.depth - bridge.closes
         if score <= floor or depth < 0 or (cell == STOP and depth + bridge.opens > 0):
@@ -252,14 +260,18 @@ def _offer(
             continue
         if at.left >= FIRST_SLOT:
             score -= weights.novelty * surprise(limits.sequels, old.rule, first + i, 0)
-            score -= _misfit(rule.left_styles, inputs.wordings[old.wording].bit, limits.bound[at.left - FIRST_SLOT])
+            score -= _misfit(
+                rule.left_styles, rule.uses, inputs.wordings[old.wording], limits.bound[at.left - FIRST_SLOT]
+            )
         if cell >= 0:
-            score -= _misfit(rule.right_styles, inputs.wordings[index].bit, limits.bound[inputs.cells[cell].slot])
+            score -= _misfit(
+                rule.right_styles, rule.uses, inputs.wordings[index], limits.bound[inputs.cells[cell].slot]
+            )
         for step in range(at.steps if bridge.words else 0):
             if path[step].bridge == rule.bridge:
-                score -= np.inf if cell == STOP and at.left < FIRST_SLOT else weights.reuse
-        if not _is_banned(inputs, limits, example, walk, cell, rule.bridge):
-            choice.log_p[i] = score - _SPLICED * rule.spliced
+                score -= np.inf if cell == STOP and at.left < FIRST_SLOT else weights.reuse * bridge.words / 4
+        if not _is_banned(inputs, limits, example, walk, cell, first + i):
+            choice.log_p[i] = score - _SPLICED * (rule.uses < 1)
     for _ in range(_CHILDREN if at.steps else len(pool)):
         best = 0
         for i in range(last - first):
@@ -277,9 +289,12 @@ def _offer(
 
 
 @inlined
-def _misfit(seen: int, bit: int, bound: np.ndarray) -> float:
-    """The cost of a wording beside a rule that was `seen` beside some styles."""
-    one = np.uint64(1)
+def _misfit(seen: int, uses: float, wording: np.void, bound: np.ndarray) -> float:
+    """The cost of a wording beside a rule that was `seen` beside some styles.
+
+    The more often the two should have met by chance, the more it means that they never did.
+    """
+    one, bit = np.uint64(1), wording["bit"]
     own = one << np.uint64(bit)
     if seen & own and bit < 63:
         return 0.0
@@ -287,15 +302,15 @@ def _misfit(seen: int, bit: int, bound: np.ndarray) -> float:
     if bound[0] & own or not lenders:
         return np.inf
     lenders &= lenders - one
-    return 0.5 if lenders & (lenders - one) else _MISPLACED
+    return max(0.5 if lenders & (lenders - one) else _MISPLACED, min(uses * wording["share"], 8.0))
 
 
 @inlined
-def _is_banned(inputs: Inputs, limits: Limits, example: int, walk: Walk, cell: int, bridge: int) -> bool:
+def _is_banned(inputs: Inputs, limits: Limits, example: int, walk: Walk, cell: int, rule: int) -> bool:
     at, records = walk.at[0], len(inputs.examples) - 1
     left = records + 2 * at.record if at.left >= FIRST_SLOT else example
     right = records + 2 * inputs.cells[cell].record + 1 if cell >= 0 else example
-    for i in range(limits.bridges[bridge].term, limits.bridges[bridge].terms_end):
+    for i in range(limits.term_starts[rule], limits.term_starts[rule + 1]):
         byte = limits.terms[i] >> 3
         if (limits.banned[example, byte] | limits.banned[left, byte] | limits.banned[right, byte]) >> (
             limits.terms[i] & 7

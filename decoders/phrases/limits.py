@@ -13,11 +13,12 @@ from decoders.phrases.beam import BRIDGE, Limits
 from grammars.phrases.grammar import PhraseGrammar
 from grammars.phrases.inputs import NAME, Batch
 from grammars.phrases.slots import ONE
-from grammars.phrases.support import LEFT, RIGHT, WHOLE, terms_of
+from grammars.phrases.support import LEFT, RIGHT, WHOLE, rule_terms
 
 ALWAYS = 0.8
 """A cell that training texts state this often is always stated."""
-_OMITTED, _DEMANDED = 14.0, 40.0
+UNLIMITED = 1 << 30
+_OMITTED, _DEMANDED = 20.0, 45.0
 _OPENING, _CLOSING = frozenset("([{（“«"), frozenset(")]}）”»")
 
 
@@ -30,18 +31,30 @@ class Limiter:
         listed = (terms for guards in learnt.guards for terms in (*guards.bans.values(), *guards.needs.values()))
         ids = {term: index for index, term in enumerate(dict.fromkeys(term for terms in listed for term in terms))}
         self.bytes = len(ids) // 8 + 1
-        self.bans, self.needs = (
-            [{trait: _bits(ids[term] for term in terms) for trait, terms in table.items()} for table in tables]
-            for tables in zip(*((guards.bans, guards.needs) for guards in learnt.guards), strict=True)
+        self.bans = [
+            {trait: _bits(map(ids.__getitem__, terms)) for trait, terms in g.bans.items()} for g in learnt.guards
+        ]
+        self.needs: list[dict[str, dict[int, int]]] = [
+            {} for _ in learnt.guards
+        ]  # a record needs only its type's traits
+        for side, guards in enumerate(learnt.guards):
+            for trait, needy in guards.needs.items():
+                record_type = "" if side == WHOLE else learnt.traits.known[trait].type
+                self.needs[side].setdefault(record_type, {})[trait] = _bits(map(ids.__getitem__, needy))
+        rules = zip(
+            grammar.rules.left.tolist(), grammar.rules.right.tolist(), grammar.rules.bridge.tolist(), strict=True
         )
-        terms: list[int] = []
-        rows = []
-        for words in learnt.bridges:
-            start = len(terms)
-            terms += [ids[term] for term in terms_of(words) if term in ids]
-            final = not (words and ends_sentence(words[-1]))
-            rows.append((len(words), _characters(words), *_brackets(words), final, start, len(terms)))
-        self.bridges, self.terms = np.array(rows, BRIDGE), np.array(terms, np.int32)
+        terms = [
+            [ids[t] for t in rule_terms(left, right, learnt.bridges[bridge]) if t in ids]
+            for left, right, bridge in rules
+        ]
+        self.term_starts = np.cumsum([0, *map(len, terms)])
+        self.terms = np.array([term for own in terms for term in own], np.int32)
+        rows = [
+            (len(words), _characters(words), *_brackets(words), not (words and ends_sentence(words[-1])), verb, once)
+            for words, verb, once in zip(learnt.bridges, learnt.verbs, learnt.once, strict=True)
+        ]
+        self.bridges = np.array(rows, BRIDGE)
         bound = [(_bits(np.flatnonzero(slot.bound).tolist()), slot.styles) for slot in learnt.slots.slots]
         closed = [(bits, bits | _bits(i for i, name in enumerate(styles) if name == ONE)) for bits, styles in bound]
         self.bound = np.array(closed, np.uint64).reshape(-1, 2)
@@ -67,13 +80,22 @@ class Limiter:
                 own = slice(starts[index], starts[index + 1])
                 _demand(example, batch, own, style, missing[own])
                 expected[index] *= not example.plan
-        most = style.max_characters + 1 if style.max_characters else 1 << 30
+        most = style.max_characters + 1 if style.max_characters else UNLIMITED
         table = bits.reshape(-1, self.bytes)
-        return Limits(self.bridges, self.terms, self.bound, table, costs, missing, expected, most, self.grammar.sequels)
+        fixed = (
+            self.bridges,
+            self.term_starts,
+            self.terms,
+            self.bound,
+            self.grammar.sequels,
+            self.grammar.learnt.fragment,
+        )
+        return Limits(*fixed, table, costs, missing, expected, most)
 
     def _banned(self, side: int, traits: Sequence[int]) -> int:
         held, bans = set(traits), self.bans[side]
-        lacking = (terms for trait, terms in self.needs[side].items() if trait not in held)
+        needs = self.needs[side].get("" if side == WHOLE else self.grammar.learnt.traits.known[traits[0]].type, {})
+        lacking = (terms for trait, terms in needs.items() if trait not in held)
         return reduce(or_, (bans[trait] for trait in held.intersection(bans)), reduce(or_, lacking, 0))
 
 

@@ -41,8 +41,8 @@ class Realiser(NamedTuple):
                 tokens += wordings[wording].tokens
         return tokens
 
-    def realise(self, example: Example, draft: Draft, owed: Sequence[int]) -> tuple[list[str], list[TokenSpan]]:
-        """A path's tokens and spans. The `owed` cells that it lacks follow plainly; so do all, if it is empty."""
+    def realise(self, example: Example, draft: Draft, lacking: Sequence[int]) -> tuple[list[str], list[TokenSpan]]:
+        """A path's tokens and spans. The cells that it is `lacking` follow plainly; so do all, if it is empty."""
         in_english = self.grammar.lexicon.tokeniser.english
         tokens: list[str] = []
         spans: list[TokenSpan] = []
@@ -63,9 +63,7 @@ class Realiser(NamedTuple):
                     )
                 _state(tokens, spans, self.batch.cells[index], written)
             left = index
-        said = {step[0] for step in draft.steps}
-        lacking = [self.batch.cells[index] for index in owed if index not in said]
-        for cell in lacking if tokens or lacking else given_cells(example):
+        for cell in [self.batch.cells[index] for index in lacking] if tokens or lacking else given_cells(example):
             self._state_plainly(example, cell, tokens, spans)
         return tokens, spans
 

@@ -10,13 +10,13 @@ from c2t.records import Example
 from c2t.systems import Request
 from decoders.phrases.writer import Writer
 
-_CHARACTERS = 70_000  # of the first references that are tuned on
+_CHARACTERS = 100_000  # of the first references that are tuned on
 FEWEST = 30
 _GRIDS = {
-    "fullness": (0.9, 1.1, 1.25),
-    "word": (0.2, 0.45, 0.7, 1.0),
+    "fullness": (1.0, 1.35, 1.7),
+    "word": (0.25, 0.45, 0.6, 0.8),
     "coverage": (1.0, 3.0),
-    "reuse": (0.5, 1.5),
+    "reuse": (0.4, 1.0),
 }
 _LONG = 15  # facts in a text; in longer ones the likeliest text is too short, and repeats itself
 _SHARPNESS = (1.0, 0.4)

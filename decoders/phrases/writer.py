@@ -13,7 +13,7 @@ from c2t.style import Style
 from c2t.systems import Request
 from decoders.phrases.beam import Limits, Weights, new_beams, search
 from decoders.phrases.consensus import expected_bleu
-from decoders.phrases.limits import Limiter
+from decoders.phrases.limits import UNLIMITED, Limiter
 from decoders.phrases.realisation import Draft, Realiser
 from decoders.phrases.rescoring import Rescorer
 from grammars.phrases.grammar import PhraseGrammar
@@ -22,7 +22,9 @@ from grammars.phrases.network import new_choice
 from grammars.phrases.walk import new_walk
 
 _SHARD = 32
+_WIDER = 5
 _RIVALS = 7.0  # a text that scores this far below the best has left something out, or is unlikely
+_FURTHEST = 8.0  # and no text of an n-best list scores much further below
 _VARIED = 1.2  # the cost of a rule for each earlier text of an n-best list that used it
 
 
@@ -52,19 +54,23 @@ class Writer:
             for index, (example, drafts) in enumerate(zip(examples, found, strict=True))
         ]
 
-    def _write(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:
+    def _write(self, examples: Sequence[Example], request: Request, widened: bool = False) -> list[list[Generation]]:
+        """An example whose best text lacks something that it owes gets one more search, with a wider beam."""
         batch = self.grammar.encoder.encode(examples)
         limits = self.limiter.limits(examples, batch, request.style)
-        found = self._search(batch, limits, self.beam, self.beam if self.sharpness or self.rescorer else 1)
+        width = self.beam * (_WIDER if widened else 1)
+        found = self._search(batch, limits, width, self.beam if self.sharpness or self.rescorer else 1)
         chosen = [[self._choose(example, drafts, batch)] for example, drafts in zip(examples, found, strict=True)]
         if request.n_best > 1:
             self._vary(chosen, request.n_best, batch, limits)
-        return [
-            list(
-                {text.text: text for text in (self._generation(example, i, d, batch, limits) for d in drafts)}.values()
-            )
-            for i, (example, drafts) in enumerate(zip(examples, chosen, strict=True))
-        ]
+        written = []
+        for index, (example, drafts) in enumerate(zip(examples, chosen, strict=True)):
+            if not widened and (not drafts[0].steps or _lacking(index, drafts[0], batch, limits)):
+                written += self._write([example], request, widened=True)
+                continue
+            texts = (self._generation(example, index, draft, batch, limits) for draft in drafts)
+            written.append(list({text.text: text for text in texts}.values()))
+        return written
 
     def _search(self, batch: Batch, limits: Limits, width: int, k: int) -> list[list[Draft]]:
         inputs, tables = batch.inputs, self.grammar.tables
@@ -107,18 +113,24 @@ class Writer:
             for index, found in enumerate(self._search(batch, limits, max(self.beam // 3, 2), 3)):
                 known = [draft.steps for draft in chosen[index]]
                 newest[index] = draft = next((draft for draft in found if draft.steps not in known), found[0])
-                if len(known) < n and draft.steps not in known:
-                    paid = float(limits.costs[index, [step[-1] for step in draft.steps]].sum())
-                    chosen[index].append(draft._replace(score=draft.score + paid))
+                score = draft.score + float(limits.costs[index, [step[-1] for step in draft.steps]].sum())
+                floor = chosen[index][0].score - _FURTHEST - 0.25 * len(draft.steps)
+                if len(known) < n and draft.steps and draft.steps not in known and score > floor:
+                    chosen[index].append(draft._replace(score=score))
 
     def _generation(self, example: Example, index: int, draft: Draft, batch: Batch, limits: Limits) -> Generation:
-        first, last = batch.inputs.examples[index : index + 2]
-        owed = (first["cell"] + np.flatnonzero(limits.missing[first["cell"] : last["cell"]])).tolist()
-        planned = batch.inputs.items["cell"][first["item"] : last["item"]].tolist()
-        owed += [
-            cell for cell in planned if cell >= 0 and cell not in owed and batch.inputs.cells[cell]["kind"] != NAME
-        ]
-        tokens, spans = Realiser(self.grammar, batch).realise(example, draft, owed if limits.characters >> 30 else ())
+        lacking = _lacking(index, draft, batch, limits) if limits.characters == UNLIMITED else []
+        tokens, spans = Realiser(self.grammar, batch).realise(example, draft, lacking)
         generation = trace(example.id, tokens, spans, self.grammar.lexicon.tokeniser)
         generation.score, generation.details = draft.score, self.rescorer.details(example, tokens, spans)
         return generation
+
+
+def _lacking(index: int, draft: Draft, batch: Batch, limits: Limits) -> list[int]:
+    """The cells that an example's text must state, and that a path does not."""
+    first, last = batch.inputs.examples[index : index + 2]
+    owed = (first["cell"] + np.flatnonzero(limits.missing[first["cell"] : last["cell"]])).tolist()
+    planned = batch.inputs.items["cell"][first["item"] : last["item"]].tolist()
+    owed += [cell for cell in planned if cell >= 0 and batch.inputs.cells[cell]["kind"] != NAME]
+    said = {step[0] for step in draft.steps}
+    return [cell for cell in dict.fromkeys(owed) if cell not in said]

@@ -12,11 +12,13 @@ from grammars.phrases.inputs import Inputs
 from grammars.phrases.network import WIDTH, Choice, Tables, add_row, vectorised
 from grammars.phrases.walk import END, Walk, begin, new_walk, take
 
-_RATE = 0.05
-_DROPOUT = 0.25
+_SIZES = np.log([2_000, 20_000, 200_000])
+"""Numbers of training steps. The more there are, the faster the network may learn without learning them by heart."""
+_RATES, _CONTEXT_RATES, _DROPOUTS = (0.035, 0.05, 0.16), (0.04, 0.06, 0.09), (0.25, 0.2, 0.1)
+_FIRST_SQUARE = 1e-3
 _SAMPLED = 24  # among more rules than this, the right one is set against a sample drawn by their counts
-_UPDATES = 900_000
-_EPOCHS = (2, 12)
+_UPDATES = 1_600_000
+_EPOCHS = (3, 14)
 
 
 class Paths(NamedTuple):
@@ -32,6 +34,8 @@ class _Optimiser(NamedTuple):
     gradient: np.ndarray  # [2, WIDTH]: of the hidden vector, and a copy of that vector
     random: np.ndarray  # one uint64
     loss: np.ndarray
+    dropout: float
+    inner: float  # the rate of the context's rows, as a share of the candidates'
 
 
 def fit(tables: Tables, inputs: Inputs, paths: Paths, seed: int) -> None:
@@ -41,19 +45,26 @@ def fit(tables: Tables, inputs: Inputs, paths: Paths, seed: int) -> None:
     weights[:] = random.standard_normal(weights.shape, np.float32) * 0.03
     for role in (getattr(network, name) for name in dir(network) if name.startswith("OUT_")):
         weights[tables.roles[role] : tables.roles[role + 1]] = 0
+    size = np.log(len(paths.steps))
+    top, inner, dropout = (float(np.interp(size, _SIZES, values)) for values in (_RATES, _CONTEXT_RATES, _DROPOUTS))
     state = random.integers(1, 1 << 62, 1, np.uint64)
     optimiser = _Optimiser(
-        np.full(len(weights), 1e-3, np.float32), np.zeros((2, WIDTH), np.float32), state, np.zeros(1)
+        np.full(len(weights), _FIRST_SQUARE, np.float32),
+        np.zeros((2, WIDTH), np.float32),
+        state,
+        np.zeros(1),
+        dropout,
+        inner / top,
     )
     walk, choice = new_walk(inputs), network.new_choice(tables, inputs, int(np.diff(paths.starts).max()))
     epochs = int(np.clip(_UPDATES // len(paths.steps), *_EPOCHS))
     for epoch in range(epochs):
         optimiser.loss[0] = 0
         for part, order in enumerate(np.array_split(random.permutation(len(paths.owners)), 8)):
-            rate = _RATE * min(1, 2 - 2 * (epoch + part / 8) / epochs)
+            rate = top * min(1, 2 - 2 * (epoch + part / 8) / epochs)
             _epoch(tables, inputs, paths, order, walk, choice, optimiser, rate)
         log.debug("epoch %d: loss %.3f a step", epoch + 1, optimiser.loss[0] / len(paths.steps))
-    weights[optimiser.squares == np.float32(1e-3)] = 0
+    weights[optimiser.squares == np.float32(_FIRST_SQUARE)] = 0
 
 
 @inlined
@@ -98,11 +109,12 @@ def _learn(
                 _descend(tables.weights, choice.rows[i], optimiser, 1, error * choice.scales[i], size, rate)
     size = 0.0
     for d in range(WIDTH):
-        gradient[d] *= d > 0 and choice.hidden[d] > 0
+        gradient[d] *= (d > 0) * (1.0 if choice.hidden[d] > 0 else network.LEAK)
         size += gradient[d] ** 2 / WIDTH
+    inner = rate * optimiser.inner / math.sqrt(choice.starts[0])
     for i in range(choice.starts[0]):
         if choice.scales[i] > 0:
-            _descend(tables.weights, choice.rows[i], optimiser, 0, np.float64(choice.scales[i]), size, rate)
+            _descend(tables.weights, choice.rows[i], optimiser, 0, np.float64(choice.scales[i]), size, inner)
 
 
 @helper
@@ -139,7 +151,7 @@ def _epoch(
         for position in range(len(path) + 1):
             shared = network.list_context(tables, inputs, example, walk, path, choice)
             for i in range(shared):
-                choice.scales[i] *= (_uniform(optimiser.random) > _DROPOUT) / (1 - _DROPOUT)
+                choice.scales[i] *= (_uniform(optimiser.random) > optimiser.dropout) / (1 - optimiser.dropout)
             network.sum_context(tables, choice, shared)
             count = network.list_cells(tables, inputs, example, walk, choice, shared)
             cell = np.int64(path[position].cell) if position < len(path) else END

@@ -15,16 +15,18 @@ from c2t.progress import progress
 from c2t.records import Example
 from c2t.systems import State
 from grammars.phrases.backoff import spliced
+from grammars.phrases.cues import add_cues
 from grammars.phrases.derivations import Derivation, derive, relabel
 from grammars.phrases.filler import Words
 from grammars.phrases.fitting import Paths, fit
-from grammars.phrases.inputs import Batch, Encoder
+from grammars.phrases.habits import Habits
+from grammars.phrases.inputs import NAME, Batch, Encoder
 from grammars.phrases.rules import Rule, extract
 from grammars.phrases.sequels import Sequels, count_sequels
 from grammars.phrases.slots import Passage, Slots
-from grammars.phrases.support import Guards, Support, find_support, terms_of
+from grammars.phrases.support import Guards, Roles, Support, find_support, rule_terms, terms_of
 from grammars.phrases.tables import RuleSet, compile_tables, to_columns
-from grammars.phrases.traits import Traits
+from grammars.phrases.traits import NAMED, Traits
 from grammars.phrases.walk import FIRST_SLOT, RELATIONS, STEP
 
 
@@ -47,6 +49,9 @@ class Learnt(msgspec.Struct):
     rows: dict[int, list[str]]  # for each rule, the ids of some examples that it came from
     texts: int
     longest: int  # steps in a training text
+    verbs: list[bool]  # for each bridge, whether it could hold a verb
+    once: list[int]  # and the bits of its words that no sentence should have twice
+    fragment: float  # the cost of a sentence without a verb
 
 
 @dataclass
@@ -68,9 +73,13 @@ class PhraseGrammar:
         """Learn from passages of some examples."""
         encoder = Encoder(lexicon, Traits.learn(examples), Slots.learn(examples, passages, lexicon))
         batch = encoder.encode([msgspec.structs.replace(example, plan=None) for example in examples])
+        add_cues(encoder.slots, passages, batch, len(encoder.traits.known))
         derivations = derive(examples, passages, encoder, batch)
-        support = _support(derivations, encoder, batch)
-        rules = extract(derivations, support, _field_words(encoder.slots), lexicon.tokeniser.english)
+        cells = batch.inputs.cells
+        names = set((FIRST_SLOT + np.unique(cells["slot"][cells["kind"] == NAME])).tolist())
+        habits = Habits.learn(derivations, encoder.slots, names)
+        support = _support(derivations, encoder, batch, habits)
+        rules = extract(derivations, support, habits, bool(names), lexicon.tokeniser.english)
         if not rules:
             raise C2TError(
                 "no training sentence is supported by its records, so there is nothing to learn; "
@@ -82,7 +91,7 @@ class PhraseGrammar:
         paths = _paths([derivation for derivation in derivations if derivation.sentences], rules, columns)
         tables = compile_tables(columns, bridges, encoder, len(paths.owners))
         fit(tables, batch.inputs, paths, seed)
-        used = {term for words in bridges for term in terms_of(words)}
+        used = {term for rule in rules for term in rule_terms(rule.left, rule.right, rule.words)}
         learnt = Learnt(
             encoder.traits,
             encoder.slots,
@@ -92,6 +101,9 @@ class PhraseGrammar:
             {index: [examples[i].id for i in rule.sources] for index, rule in enumerate(rules) if rule.sources},
             len(paths.owners),
             int(np.diff(paths.starts).max()),
+            [habits.may_hold_verb(words) for words in bridges],
+            [habits.once_bits(words) for words in bridges],
+            habits.fragment,
         )
         return cls(lexicon, learnt, columns, count_sequels(columns, paths.steps), tables.weights.astype(np.float16))
 
@@ -109,7 +121,7 @@ class PhraseGrammar:
         return cls(lexicon, learnt, RuleSet(*rules), Sequels(*sequels), state.arrays["weights"])
 
     def phrases(self) -> list[Phrase]:
-        """The rules that training texts had, commonest first, with their slots in braces."""
+        """The rules with words that training texts had, commonest first, with their slots in braces."""
         single = len({slot.type for slot in self.learnt.slots.slots}) == 1
         names = [f"{{{s.field}}}" if single else f"{{{s.type}.{s.field}}}" for s in self.learnt.slots.slots]
         counts: Counter[str] = Counter()
@@ -121,7 +133,8 @@ class PhraseGrammar:
             text, _ = self.lexicon.tokeniser.join([*before, *self.learnt.bridges[self.rules.bridge[index]], *after])
             counts[text] += int(self.rules.counts[index])
             rows.setdefault(text, ids)
-        return [Phrase(text, count, rows[text]) for text, count in counts.most_common()]
+        worded = (pair for pair in counts.most_common() if regex.search(r"\p{L}", regex.sub(r"\{.*?\}", "", pair[0])))
+        return [Phrase(text, count, rows[text]) for text, count in worded]
 
 
 def read_passages(examples: Sequence[Example], lexicon: Lexicon) -> Iterator[Passage]:
@@ -134,13 +147,7 @@ def read_passages(examples: Sequence[Example], lexicon: Lexicon) -> Iterator[Pas
             advance(1)
 
 
-def _field_words(slots: Slots) -> set[str]:
-    """The words in the names of fields: "price" and "range" in `priceRange`."""
-    words = {word.lower() for slot in slots.slots for word in regex.findall(r"\p{Lu}?\p{Ll}+|\p{L}+", slot.field)}
-    return words | {word + "s" for word in words}
-
-
-def _support(derivations: Sequence[Derivation], encoder: Encoder, batch: Batch) -> Support:
+def _support(derivations: Sequence[Derivation], encoder: Encoder, batch: Batch, habits: Habits) -> Support:
     units: list[list] = [[], [], []]
     for derivation in derivations[:: len(derivations) // 12_000 + 1]:
         description = batch.descriptions[derivation.example]
@@ -148,16 +155,18 @@ def _support(derivations: Sequence[Derivation], encoder: Encoder, batch: Batch) 
         for sentence in derivation.sentences:
             own = [description.own[batch.cells[step.cell].record] for step in sentence[:-1]]
             for step, left, right in zip(sentence, [[], *own], [*own, []], strict=True):
-                said |= dict.fromkeys(terms := terms_of(step.words))
+                said |= dict.fromkeys(rule_terms(step.left, step.right, step.words))
                 for side, traits in ((1, left), (2, right)):
                     if traits:
-                        units[side].append((terms, traits))
+                        units[side].append((terms_of(step.words), traits))
         units[0].append((said, description.shared))
     copied = [slot for slot in encoder.slots.slots if "text" in encoder.lexicon.field(slot.type, slot.field).forms]
     names = {
         (s.type, s.field) for s in copied if s.rate > 0.9 and not encoder.lexicon.field(s.type, s.field).few_valued
     }
-    return find_support(units, encoder.traits.known, names)
+    worded = {(slot.type, slot.field) for slot in encoder.slots.slots if any(slot.bound)}
+    named = {record_type for record_type, mode in encoder.traits.modes.items() if mode == NAMED}
+    return find_support(units, encoder.traits.known, Roles(names, worded, named, habits.labels))
 
 
 def _paths(derivations: Sequence[Derivation], rules: Sequence[Rule], columns: RuleSet) -> Paths:

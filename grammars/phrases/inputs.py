@@ -24,7 +24,7 @@ RECORD = np.dtype([(name, _I) for name in ("trait", "traits_end", "mode", "group
 CELL = np.dtype(
     [(name, _I) for name in ("slot", "record", "kind", "fine", "coarse", "wording", "wordings_end")] + [("rate", _F)]
 )
-WORDING = np.dtype([("style", _I), ("bit", _I), ("words", _I), ("characters", _I), ("log_p", _F)])
+WORDING = np.dtype([("style", _I), ("bit", _I), ("words", _I), ("characters", _I), ("log_p", _F), ("share", _F)])
 ITEM = np.dtype([("record", _I), ("cell", _I), ("sentence", _I)])
 
 
@@ -77,7 +77,10 @@ class Encoder(NamedTuple):
                     listed[value] = self._list(slot, cell.value, wordings, wording_rows)
                 if listed[value][2] > 0 or example.plan:
                     telling = description.fields[cell.record].get(cell.field, (-1, -1))
-                    cell_rows.append((slot, first_record + cell.record, kind, *telling, *listed[value]))
+                    start, end, rate = listed[value]
+                    if cue := self.slots.slots[slot].cue:
+                        rate = cue[2] if cue[0] in description.shared else cue[1]
+                    cell_rows.append((slot, first_record + cell.record, kind, *telling, start, end, rate))
                     cells.append(cell)
             if example.plan:
                 item_rows += _items(example, cells[first_cell:], first_cell, first_record)
@@ -111,7 +114,8 @@ class Encoder(NamedTuple):
             bit = slot.style(value, wording.tokens, wording.form)
             style = self.slots.first_style[index] + min(bit, len(slot.styles))
             characters = sum(map(len, wording.tokens)) + len(wording.tokens)
-            rows.append((style, bit, len(wording.tokens), characters, math.log(wording.probability)))
+            share = slot.shares[bit] if bit < len(slot.shares) else 0.0
+            rows.append((style, bit, len(wording.tokens), characters, math.log(wording.probability), share))
             wordings.append(wording)
         return start, len(wordings), slot.rates.get(value_key(value), slot.rate)
 

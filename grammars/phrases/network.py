@@ -27,6 +27,7 @@ from grammars.phrases.walk import (
 )
 
 WIDTH = 64
+LEAK = 0.2
 BAG = 0.4
 """The weight of each member of a set of features."""
 
@@ -269,7 +270,7 @@ def weigh(tables: Tables, choice: Choice, shared: int, count: int) -> None:
     for i in range(shared, choice.starts[0]):
         add_row(hidden, tables.weights, choice.rows[i], choice.scales[i])
     for d in range(WIDTH):
-        hidden[d] = max(hidden[d], np.float32(0))
+        hidden[d] = max(hidden[d], np.float32(LEAK) * hidden[d])
     hidden[0] = 1
     best = -np.inf
     for c in range(count):

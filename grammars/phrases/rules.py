@@ -8,6 +8,7 @@ from c2t.facts import english
 from c2t.tokens import key
 from grammars.phrases.derivations import Derivation, Step
 from grammars.phrases.filler import Pair, Words, filler_words, without_epithets
+from grammars.phrases.habits import Habits
 from grammars.phrases.support import Support, is_content, terms_of
 from grammars.phrases.walk import BOUNDARY, START
 
@@ -18,6 +19,7 @@ _MOST = 250  # rules between two labels
 _PLENTY = 12  # with so many uses of rules that recur, those seen once are left out
 _LARGE = 40_000  # and so they are among this many steps in all
 _LONGEST = 30
+_VERB = 1  # content words that may link values without support; more than a verb is a story
 _SOURCES = 5
 
 
@@ -34,14 +36,16 @@ class Rule:
     sources: list[int] = field(default_factory=list)  # some examples that it came from
 
 
-def extract(derivations: Sequence[Derivation], support: Support, field_words: set[str], in_english: bool) -> list[Rule]:
+def extract(
+    derivations: Sequence[Derivation], support: Support, habits: Habits, named: bool, in_english: bool
+) -> list[Rule]:
     """The rules. Steps that say too much take the words of a rule that does not, where there is one.
 
-    `field_words` are those in the names of fields, which are never filler.
+    Texts about `named` records tell stories about them, so there a rule's words must be accounted for one by one.
     """
     for derivation in derivations:
         derivation.sentences = [sentence for sentence in derivation.sentences if _is_grounded(sentence, support)]
-    supported = support.predicted | field_words
+    supported = support.predicted | habits.field_words
     if in_english:
         counts = _count(derivations)
         shorter = {pair: without_epithets(bridges, supported) for pair, bridges in counts.items() if pair[1]}
@@ -50,6 +54,9 @@ def extract(derivations: Sequence[Derivation], support: Support, field_words: se
     rare = _rare_words(derivations)
     judge = _Judge(support, filler_words(_sentences(derivations), supported) | support.from_blanks | rare)
     _cut_rare_stretches(derivations, rare, judge)
+    if named:
+        judge.barred |= english.EXCLUSIVES
+        judge.explained = habits.labels | habits.field_words | support.licensed
     counts = _count(derivations)
     plentiful = sum(bridges.total() for bridges in counts.values()) > _LARGE
     rules: dict[Pair, dict[Words, Rule]] = {}
@@ -106,6 +113,7 @@ def _rare_words(derivations: Sequence[Derivation]) -> set[str]:
 class _Judge:
     support: Support
     barred: set[str]
+    explained: set[str] | None = None  # where records have names: the words that make no claim of their own
 
     def is_sound(self, pair: Pair, words: Words) -> bool:
         """Whether some words say only what the input holds. A denial must go with a value."""
@@ -114,6 +122,8 @@ class _Judge:
         if len(words) > _LONGEST or not self.barred.isdisjoint(terms):
             return False
         if denials and self.support.predicted.isdisjoint(denials):
+            return False
+        if self.explained is not None and len({w for w in map(key, words) if is_content(w)} - self.explained) > _VERB:
             return False
         return pair not in SENTENCES or any(term in self.support.sources for term in terms)
 

@@ -41,6 +41,10 @@ class Slot(Struct, omit_defaults=True):
     styles: list[str]  # forms, and whole wordings such as "no\tnot family friendly"
     bound: list[bool]  # such a style is a phrase with its own grammar: it fits only where it was seen
     repeats: bool  # it is a name that a text may come back to
+    shares: list[float] = []  # of each style among its mentions
+    cue: tuple[int, float, float] | None = (
+        None  # the trait that best tells if it is stated; the rate without, and with it
+    )
 
     def style(self, value: CellValue, tokens: Sequence[str], form: str) -> int:
         """The number of a wording's style; `MOST_STYLES` for one that training did not have."""
@@ -89,7 +93,9 @@ class Slots(Struct, dict=True):
                 if use.few_valued
             }
             repeats = use.repeated >= _REPEATED and not use.few_valued and use.stated > 0.9 and "text" in use.forms
-            slots.append(Slot(*field, rate, rates, list(styles), list(styles.values()), repeats))
+            uses = seen + Counter({name: count for (name, _), count in own[field].items()})
+            shares = [uses[name] / seen.total() for name in styles]
+            slots.append(Slot(*field, rate, rates, list(styles), list(styles.values()), repeats, shares))
         return cls(slots)
 
 

@@ -14,7 +14,7 @@ from grammars.phrases.walk import FIRST_SLOT, RELATIONS
 
 RULE = np.dtype(
     [("left_styles", np.uint64), ("right_styles", np.uint64), ("log_p", np.float32), ("cumulative", np.float32)]
-    + [(name, np.int32) for name in ("bridge", "spliced")]
+    + [("uses", np.float32), ("bridge", np.int32)]
 )
 
 
@@ -69,7 +69,7 @@ def compile_tables(
     running = np.concatenate([[0], np.cumsum(shares)])
     table["log_p"], table["cumulative"] = np.log(shares), running[1:] - running[starts[pairs]]
     table["left_styles"], table["right_styles"] = rules.left_styles, rules.right_styles
-    table["bridge"], table["spliced"] = rules.bridge, rules.counts < 1
+    table["bridge"], table["uses"] = rules.bridge, rules.counts
     with np.errstate(divide="ignore"):
         prior = np.log(totals).reshape(shape).astype(np.float32)
     return Tables(weights, roles, word_starts, words, row_starts, rows, table, starts, prior, float(np.log(texts)))

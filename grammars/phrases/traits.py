@@ -11,6 +11,7 @@ from msgspec import Struct
 from c2t.facts.cells import CellValue, is_number, number_columns, ranks
 from c2t.facts.usage import value_key
 from c2t.records import Example, Record
+from grammars.phrases.comparisons import OUTCOMES, Column, comparable, numbers_of, outcome
 
 SINGLE, SEVERAL, NAMED, CROWD = range(4)
 """How a record stands among those of its type. A crowd is more than two named records."""
@@ -52,6 +53,7 @@ class Traits(Struct, dict=True):
     placed: frozenset[str]
     cuts: dict[str, dict[str, list[float]]]  # for numbers, where one range ends and the next starts
     closed: dict[str, dict[str, frozenset[str]]]
+    compared: list[tuple[Column, Column]] = []
 
     def __post_init__(self) -> None:
         self._ids = {trait: index for index, trait in enumerate(self.known)}
@@ -85,7 +87,9 @@ class Traits(Struct, dict=True):
             places = max((size for kind, size in sizes if kind == record_type), default=1)
             for place in range(places if record_type in placed else 1):
                 known |= dict.fromkeys(traits._possible(record_type, place, name))
-        return cls(list(known), modes, frozenset(placed), dict(traits.cuts), dict(traits.closed))
+        compared = comparable(sample, entities & several)
+        known |= {_comparison(*pair, sign): None for pair in compared for sign in OUTCOMES}
+        return cls(list(known), modes, frozenset(placed), dict(traits.cuts), dict(traits.closed), compared)
 
     def describe(self, example: Example) -> Description:
         """The traits of an input."""
@@ -101,6 +105,10 @@ class Traits(Struct, dict=True):
             fields.append({name: (traits[-1], traits[len(traits) > 1]) for name, traits in found.items() if traits})
             modes.append(self.modes.get(record.type, SINGLE))
         shared = list(dict.fromkeys(t for traits, mode in zip(own, modes, strict=True) if mode < NAMED for t in traits))
+        numbers = numbers_of(example, ()) if self.compared else {}
+        for a, b in self.compared:
+            if a in numbers and b in numbers:
+                shared.append(self._ids[_comparison(a, b, outcome(numbers[a], numbers[b]))])
         group_field, groups = _groups(example.records, modes)
         for record_type, indices in members.items():
             if self.modes.get(record_type) == NAMED:
@@ -151,6 +159,10 @@ class Traits(Struct, dict=True):
         if self.modes.get(record_type) == NAMED and (cuts or any(value.isdigit() for value in closed or ())):
             tests += [(test, str(n)) for test in (RANK, GROUP_RANK) for n in range(len(_RANKS) + 1)]
         return (Trait(record_type, place, name, *test) for test in tests)
+
+
+def _comparison(first: Column, second: Column, sign: str) -> Trait:
+    return Trait(first[0], 0, first[2], f"{first[1]} against {second}", sign)
 
 
 def _single(value: object) -> CellValue:

@@ -1,0 +1,70 @@
+"""Sort a corpus's words into those that only a cell can support and those that are part of its phrasing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from c2t.facts import english
+from c2t.facts.cells import is_number
+from c2t.facts.concepts import Sample
+from c2t.facts.forms import number_in
+from c2t.facts.numbers import idiom_frames, read_numbers
+from c2t.facts.usage import Usage
+from c2t.tokens import Tokeniser, key
+
+_CAPITAL_NOUNS = 0.08  # a language whose texts have so many capitals outside their values gives them to all nouns
+_IDIOM = 20
+
+
+def add_word_classes(usage: Usage, texts: Sequence[Sample], tokeniser: Tokeniser) -> None:
+    """Fill in `value_words`, `plain_words`, `units` and `idioms`."""
+    inside: Counter[str] = Counter()
+    everywhere: Counter[str] = Counter()
+    follows: dict[str, Counter[bool]] = defaultdict(Counter)  # for each marked word: does it stand by a value?
+    capitals = 0
+    for text in texts:
+        everywhere.update(map(key, text.tokens))
+        numbers = {mention.end for mention in text.mentions if is_number(mention.cell.value)}
+        edges = {at for mention in text.mentions for at in (mention.start - 1, mention.end, mention.end + 1)}
+        within = {at for mention in text.mentions for at in range(mention.start, mention.end)}
+        inside.update(key(text.tokens[at]) for at in within)
+        for at, token in enumerate(text.tokens):
+            if token != token.lower() or not token.isalpha():
+                follows[key(token)][at in numbers or (at in edges and everywhere[key(token)] > 0.05 * len(texts))] += 1
+                capitals += token.istitle() and at not in within
+    content = {word for word in inside if word not in english.FUNCTION_WORDS and any(map(str.isalnum, word))}
+    usage.value_words = frozenset(word for word in content if inside[word] >= 0.6 * everywhere[word])
+    labels = {word for word, seen in follows.items() if seen[True] >= max(3, 0.4 * seen.total())}
+    nouns = not tokeniser.english and capitals > _CAPITAL_NOUNS * everywhere.total()
+    least = 3 if nouns else max(5, 0.2 * len(texts))
+    common = {word for word in follows if word.isalpha() and everywhere[word] >= least}
+    lettered = {word for word in labels | common if any(map(str.isalpha, word)) and number_in(word) is None}
+    usage.plain_words = frozenset({word for word in lettered if inside[word] < 0.1 * everywhere[word]} | {"i"})
+    if tokeniser.english:
+        usage.units, usage.idioms = _units(texts), _idioms(texts)
+
+
+def _units(texts: Sequence[Sample]) -> frozenset[str]:
+    counted = Counter(
+        key(text.tokens[end])
+        for text in texts
+        for _, end, cell, _ in text.mentions
+        if type(cell.value) is int and end < len(text.tokens)
+    )
+    return frozenset(english.singular(word) for word, n in counted.items() if n >= 5 and english.singular(word) != word)
+
+
+def _idioms(texts: Sequence[Sample]) -> frozenset[str]:
+    """A number word is no quantity where no other number ever takes its place, and no cell matches it."""
+    seen: dict[str, Counter[str]] = defaultdict(Counter)
+    for text in texts:
+        matched = {mention.start for mention in text.mentions}
+        for start, end, _ in read_numbers(text.tokens):
+            word = key(text.tokens[start]) if end == start + 1 and start not in matched else ""
+            for frame in idiom_frames(text.tokens, start):
+                seen[frame][word] += 1
+    tops = ((frame, *words.most_common(1)[0], words.total()) for frame, words in seen.items())
+    return frozenset(
+        frame.replace("_", word, 1)
+        for frame, word, n, total in tops
+        if word.isalpha() and n >= max(_IDIOM, 0.85 * total)
+    )
