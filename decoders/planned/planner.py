@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
+from itertools import groupby
 from typing import Annotated, Self
 
 import msgspec
@@ -73,7 +74,7 @@ class Planner:
 
     def tree(self, example: Example, plan: Plan) -> str:
         """The bracketed tree of a generated text's plan."""
-        return self.grammar.tree([[example.records[record_of(item)].type for item in sentence] for sentence in plan])
+        return self.grammar.tree([[example.records[i].type for i, _ in groupby(items, record_of)] for items in plan])
 
     def plans(self, types: Sequence[str], length: int) -> list[Found]:
         """The grammar's plans for records of these types, or the chain's if it has none."""
