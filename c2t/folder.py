@@ -40,6 +40,7 @@ class Description(msgspec.Struct):
     data_hash: str
     schema: Schema
     tokeniser: Tokeniser
+    writes: bool = True  # a verifier or a planner writes no texts
 
 
 class _Marker(msgspec.Struct):
@@ -59,8 +60,13 @@ def check_writable(folder: Path) -> None:
         raise C2TError(f"{existing} is a file, not a folder")
     if not os.access(existing, os.W_OK):
         raise C2TError(f"{existing}: no permission to write there")
-    if (folder / _MARKER).exists():
+    if is_model(folder):
         part_names(folder)
+
+
+def is_model(folder: Path) -> bool:
+    """Whether anything has been saved in a folder."""
+    return (folder / _MARKER).exists()
 
 
 def part_names(folder: Path) -> list[str]:

@@ -19,7 +19,7 @@ from c2t.records import Example
 from c2t.remote import placed
 from c2t.style import Style, variety
 from c2t.style.search import obeying
-from c2t.systems import Aligner, Generator, Request, System
+from c2t.systems import Aligner, Generator, Planner, Request, System
 
 
 class Part(NamedTuple):
@@ -43,7 +43,7 @@ class Model:
     @property
     def generators(self) -> list[str]:
         """The names of the systems that write texts."""
-        return [name for name, description in self.descriptions.items() if description.system != "verifier"]
+        return [name for name, description in self.descriptions.items() if description.writes]
 
     def part(self, name: str | None = None) -> Part:
         """The system of that name; without a name, the only one that writes texts."""
@@ -90,6 +90,17 @@ class Model:
             obeying(generator, inputs, request, description.tokeniser) if style else generator.generate(inputs, request)
         )
         return [variety.varied(texts)[:n] for texts in lists] if vary else lists
+
+    def planned(self, examples: Iterable[Example], planner: str | Planner) -> list[Example]:
+        """The examples with the plans of a planner: one of this model's by name, or any object with `plan`."""
+        examples = list(self.conform(examples, planner) if isinstance(planner, str) else examples)
+        chosen = self.part(planner).system if isinstance(planner, str) else planner
+        if not isinstance(chosen, Planner):
+            raise C2TError(f"{planner!r} does not plan")
+        plans = chosen.plan([Example(x.id, x.records, origin=x.origin) for x in examples]) if examples else []
+        if len(plans) != len(examples):
+            raise C2TError(f"the planner gave {len(plans)} plans for {len(examples)} examples")
+        return [structs.replace(x, plan=x.plan or plan) for x, plan in zip(examples, plans, strict=True)]
 
     def align(self, examples: Iterable[Example], system: str | None = None) -> list[Generation]:
         """Trace each example's first reference to its records."""

@@ -1,6 +1,6 @@
 """What a system must offer, and how systems are found: by name, among the `c2t.systems` entry points."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 
 from c2t.errors import C2TError, suggestion
 from c2t.generation import Generation
-from c2t.records import Example
+from c2t.records import Example, Plan
 from c2t.schema import Schema
 from c2t.style import Style
 from c2t.tokens import Tokeniser
@@ -29,6 +29,7 @@ class Training:
     seed: int = 0
     max_minutes: float | None = None
     checkpoints: Path | None = None  # a folder, not yet made, for what lets an interrupted run resume
+    trained: Callable[[str], Iterator[Any]] = lambda system: iter(())  # the folder's systems of a kind, from this data
 
     def held_out(self) -> tuple[Sequence[Example], Sequence[Example]]:
         """Examples to fit and examples to tune on: the user's development data, else a tenth of the rest."""
@@ -98,6 +99,14 @@ class Generator(Protocol):
 
     def generate(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:
         """For each example, from one to `request.n_best` texts, best first. The examples have no texts."""
+
+
+@runtime_checkable
+class Planner(Protocol):
+    """Something that decides what to say. Any generator that follows `Example.plan` can be its realiser."""
+
+    def plan(self, examples: Sequence[Example]) -> list[Plan]:
+        """For each example, the records or fields of each sentence. The examples have no texts."""
 
 
 @runtime_checkable

@@ -1,7 +1,7 @@
 """Train one system on examples."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
@@ -11,7 +11,7 @@ import msgspec
 
 from c2t import folder, systems
 from c2t.errors import C2TError
-from c2t.model import Model, Part
+from c2t.model import Model, Part, load
 from c2t.progress import log
 from c2t.records import Example
 from c2t.schema import Schema, check_example
@@ -32,10 +32,12 @@ def train(
     seed: int = 0,
     max_minutes: float | None = None,
     checkpoints: str | PathLike[str] | None = None,
+    parts: Model | str | PathLike[str] | None = None,
 ) -> Model:
     """A model that holds one newly trained system, called `name` or else as the system is.
 
-    `settings` override the preset, which overrides the system's defaults.
+    `settings` override the preset, which overrides the system's defaults. A system that is made of others takes them
+    from `parts`, a model or its folder, if they were trained on the same examples.
     """
     name = name or system
     folder.check_name(name)
@@ -58,8 +60,18 @@ def train(
     warned: set[str] = set()
     held = [schema.conform(example, warned) for example in with_texts(list(dev))]
     scratch = Path(checkpoints) if checkpoints else None
-    trained = cls.train(systems.Training(usable, held, schema, tokeniser, seed, max_minutes, scratch), chosen)
-    description = folder.Description(system, asdict(chosen), seed, data_hash(usable), schema, tokeniser)
+    digest = data_hash(usable)
+
+    def trained_before(kind: str) -> Iterator[systems.System]:
+        model = parts if isinstance(parts, Model) else load(parts) if parts else Model({})
+        for other, description in model.descriptions.items():
+            if (description.system, description.data_hash) == (kind, digest):
+                yield model.part(other).system
+
+    training = systems.Training(usable, held, schema, tokeniser, seed, max_minutes, scratch, trained_before)
+    trained = cls.train(training, chosen)
+    writes = isinstance(trained, systems.Generator)
+    description = folder.Description(system, asdict(chosen), seed, digest, schema, tokeniser, writes)
     return Model({name: Part(description, trained)})
 
 

@@ -31,6 +31,7 @@ def decode(
     style: Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Rules that every text obeys.")] = None,
     vary: Annotated[bool, typer.Option("--vary", help="Draw one of the good texts, by the example's id.")] = False,
     plans: Annotated[Path | None, typer.Option(metavar="FILE", help="Follow these plans, as `align` gives.")] = None,
+    planner: Annotated[str | None, typer.Option(metavar="NAME", help="Follow this system's plans.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="SHEET", help="Write a review sheet: .xlsx, .csv, .tsv.")] = None,
     scheduler: Scheduler = None,
     *,
@@ -57,6 +58,7 @@ def decode(
     def decoded() -> Iterator[tuple["Example", list["Generation"]]]:
         for batch in batches(file, reading):
             examples = list(map(given.planned, batch)) if given else batch
+            examples = loaded.planned(examples, planner) if planner else examples
             yield from zip(examples, loaded.n_best(examples, n_best, system, style=rules, vary=vary), strict=True)
             sys.stdout.flush()
 

@@ -61,6 +61,7 @@ def train(
             seed=seed,
             max_minutes=max_minutes,
             checkpoints=checkpoints,
+            parts=out if folder.is_model(out) else None,
         )
     model.save(out)
     shutil.rmtree(checkpoints, ignore_errors=True)

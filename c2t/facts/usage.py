@@ -50,6 +50,8 @@ def size_of(value: CellValue) -> str:
     number = number_in(value)
     if number is None:
         return "text"
+    if number % 1:
+        return "fraction"
     return (
         "small" if abs(number) < 10 else "medium" if abs(number) < 1000 else "large" if abs(number) < 10**6 else "huge"
     )

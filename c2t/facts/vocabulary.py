@@ -39,8 +39,7 @@ def add_word_classes(usage: Usage, texts: Sequence[Sample], tokeniser: Tokeniser
     common = {word for word in follows if word.isalpha() and everywhere[word] >= least}
     lettered = {word for word in labels | common if any(map(str.isalpha, word)) and number_in(word) is None}
     usage.plain_words = frozenset({word for word in lettered if inside[word] < 0.1 * everywhere[word]} | {"i"})
-    if tokeniser.english:
-        usage.units, usage.idioms = _units(texts), _idioms(texts)
+    usage.units, usage.idioms = _units(texts) if tokeniser.english else frozenset(), _idioms(texts)
 
 
 def _units(texts: Sequence[Sample]) -> frozenset[str]:
@@ -54,17 +53,20 @@ def _units(texts: Sequence[Sample]) -> frozenset[str]:
 
 
 def _idioms(texts: Sequence[Sample]) -> frozenset[str]:
-    """A number word is no quantity where no other number ever takes its place, and no cell matches it."""
+    """A number is no quantity where no other ever takes its place and no cell matches it, if it is a word or the
+    scale of a value just stated: "three - point line", "4.5 out of 5"."""
     seen: dict[str, Counter[str]] = defaultdict(Counter)
     for text in texts:
         matched = {mention.start for mention in text.mentions}
+        ends = [mention.end for mention in text.mentions if is_number(mention.cell.value)]
         for start, end, _ in read_numbers(text.tokens):
-            word = key(text.tokens[start]) if end == start + 1 and start not in matched else ""
+            gaps = (text.tokens[last:start] for last in ends if start - 3 <= last < start)
+            fixed = text.tokens[start].isalpha() or any(all(key(word) not in ",;.(" for word in gap) for gap in gaps)
+            word = key(text.tokens[start]) if fixed and end == start + 1 and start not in matched else ""
             for frame in idiom_frames(text.tokens, start):
                 seen[frame][word] += 1
+    least = min(_IDIOM, max(5, 0.2 * len(texts)))
     tops = ((frame, *words.most_common(1)[0], words.total()) for frame, words in seen.items())
     return frozenset(
-        frame.replace("_", word, 1)
-        for frame, word, n, total in tops
-        if word.isalpha() and n >= max(_IDIOM, 0.85 * total)
+        frame.replace("_", word, 1) for frame, word, n, total in tops if word and n >= max(least, 0.85 * total)
     )

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from decoders.phrases.following import follow_plan, unmet
 from grammars.engine.jit import helper, inlined, kernel
 from grammars.phrases import network
-from grammars.phrases.inputs import ANY, NAME, Inputs
+from grammars.phrases.inputs import Inputs
 from grammars.phrases.network import Choice, Tables
 from grammars.phrases.sequels import Sequels, surprise
 from grammars.phrases.walk import END, FIRST_SLOT, STEP, STOP, Walk, begin, take
@@ -20,13 +21,13 @@ BRIDGE = np.dtype(
     [*((name, np.int32) for name in ("words", "characters", "opens", "closes", "final", "verb")), ("once", np.uint64)]
 )
 TARGET = np.dtype([("cell", np.int64), ("label", np.int64), ("item", np.int64), ("score", np.float64)])
+WHOLE_TEXT, DONE = -1, -2
 
 _MARGIN = 9.0  # how far below the best a cell or wording may score and still be tried
 _TARGETS, _CHILDREN = 5, 4  # cells tried after a hypothesis, and rules kept before each wording
 _MISPLACED = 3.0  # a wording beside a rule that was seen only with one or two others
 _SPLICED = 2.0
 _TWICE = 6.0  # a word that sentences do not repeat, repeated
-_SKIPPED, _RESHAPED = 14.0, 5.0  # leaving out an item of a plan, and not cutting sentences where it does
 _SHORT = 8.0  # for each fact fewer than expected
 
 
@@ -66,6 +67,8 @@ class Beams(NamedTuple):
     wordings: np.ndarray  # of TARGET
     finished: np.ndarray  # [example, k] of HYPOTHESIS; a score of -inf marks an empty place
     finished_paths: np.ndarray  # [example, k, steps]
+    prefixes: np.ndarray  # [example, steps] of STEP: whole sentences that a path must start with
+    lengths: np.ndarray  # [example]: of its prefix, after which one more sentence is sought; or WHOLE_TEXT, or DONE
 
 
 def new_beams(examples: int, width: int, k: int, steps: int) -> Beams:
@@ -75,7 +78,17 @@ def new_beams(examples: int, width: int, k: int, steps: int) -> Beams:
     finished["score"] = -np.inf
     scratch = (np.zeros(_TARGETS, TARGET), np.zeros(3, TARGET))
     paths = (np.zeros((2, size, steps), STEP), np.zeros((examples, k, steps), STEP))
-    return Beams(np.zeros((2, size), HYPOTHESIS), paths[0], width, *scratch, finished, paths[1])
+    prefixes = np.zeros((examples, steps), STEP)
+    return Beams(
+        np.zeros((2, size), HYPOTHESIS),
+        paths[0],
+        width,
+        *scratch,
+        finished,
+        paths[1],
+        prefixes,
+        np.full(examples, WHOLE_TEXT),
+    )
 
 
 @kernel
@@ -90,7 +103,14 @@ def search(
         first = now[0]
         first.score, first.characters, first.depth, first.steps = 0.0, 0, 0, 0
         first.item = inputs.examples[example].item - 1
-        for steps in range(paths.shape[1]):
+        given = max(beams.lengths[example], 0)
+        for step in range(given):
+            paths[0, step] = beams.prefixes[example, step]
+            first.bridge = paths[0, step].bridge
+            first.characters += limits.bridges[first.bridge].characters
+            if paths[0, step].cell >= 0:
+                first.characters += inputs.wordings[paths[0, step].wording].characters
+        for steps in range(given, 0 if beams.lengths[example] == DONE else paths.shape[1]):
             _clear(ahead)
             for parent in range(len(now)):
                 if now[parent].score > -np.inf:
@@ -100,10 +120,8 @@ def search(
                     _expand(
                         tables, inputs, limits, weights, example, walk, choice, beams, now, parent, paths[parent], ahead
                     )
-            floor, alive = (
-                beams.finished[example, _worst(beams.finished[example], 0, beams.finished.shape[1])].score,
-                False,
-            )
+            finished, alive = beams.finished[example], False
+            floor = finished[_worst(finished, 0, len(finished))].score
             for i in range(len(ahead)):
                 new = ahead[i]
                 if new.score < floor - 2:
@@ -115,6 +133,15 @@ def search(
                     last = next_paths[i, steps]
                     last.cell, last.wording, last.style = new.cell, new.wording, new.style
                     last.rule, last.bridge = new.rule, new.bridge
+                    if new.cell == STOP and beams.lengths[example] != WHOLE_TEXT:
+                        _keep(
+                            beams,
+                            example,
+                            new.score - unmet(inputs, example, np.int64(new.item)),
+                            next_paths[i],
+                            steps + 1,
+                        )
+                        new.score = -np.inf
             if not alive:
                 break
             now, ahead, paths, next_paths = ahead, now, next_paths, paths
@@ -169,7 +196,7 @@ def _expand(
             _finish(inputs, limits, weights, example, walk, old.score if planned else score, item, path, beams)
             continue
         if planned:
-            cost, item = _follow_plan(inputs, example, walk, cell, item)
+            cost, item = follow_plan(inputs, example, walk, cell, item)
             score += cost
         if at.left >= FIRST_SLOT:
             score -= weights.novelty * (1 + (cell == STOP)) * surprise(limits.sequels, old.rule, choice.labels[c], 1)
@@ -320,53 +347,6 @@ def _is_banned(inputs: Inputs, limits: Limits, example: int, walk: Walk, cell: i
 
 
 @helper
-def _follow_plan(inputs: Inputs, example: int, walk: Walk, index: int, item: int) -> tuple[float, int]:
-    """The cost of a step under a plan whose `item` was the last to be met, and the item that it then has come to."""
-    items, at = inputs.items, walk.at[0]
-    first, last = inputs.examples[example].item, inputs.examples[example + 1].item
-    inside = at.left >= FIRST_SLOT
-    if index == STOP and inside:
-        return -_RESHAPED if first <= item < last - 1 and items[item + 1].sentence == items[
-            item
-        ].sentence else 0.0, item
-    if index == STOP:  # a sentence without cells stands for items that have none
-        reached = item
-        while reached + 1 < last and not _has_cells(inputs, example, reached + 1):
-            if reached > item and items[reached + 1].sentence != items[reached].sentence:
-                break
-            reached += 1
-        return 0.0 if reached > item else -np.inf, reached
-    cell, cost = inputs.cells[index], 0.0
-    is_name = cell.kind == NAME
-    for i in range(item + 1, last):
-        if items[i].cell == index or (items[i].cell == ANY and items[i].record == cell.record and not is_name):
-            if i > item + 1 and item >= first and items[item].cell == ANY and items[item].record == cell.record:
-                break
-            crosses = inside and item >= first and items[i].sentence != items[item].sentence and at.fresh == 1
-            return cost - _RESHAPED * crosses, i
-        if is_name and items[i].record == cell.record and cost == 0:
-            return 0.0, item
-        cost -= (
-            _SKIPPED
-            * _has_cells(inputs, example, i)
-            * (items[i].cell == ANY or inputs.cells[items[i].cell].kind != NAME)
-        )
-    if item >= first and items[item].record == cell.record and (items[item].cell == ANY or is_name):
-        return 0.0 if inside else -_RESHAPED, item
-    if walk.said[index - at.first_cell] > 0 or (is_name and inputs.records[cell.record].group >= 0 and inside):
-        return -_RESHAPED, item
-    return -np.inf, item
-
-
-@helper
-def _has_cells(inputs: Inputs, example: int, item: int) -> bool:
-    for index in range(inputs.examples[example].cell, inputs.examples[example + 1].cell):
-        if inputs.cells[index].record == inputs.items[item].record:
-            return True
-    return False
-
-
-@helper
 def _finish(
     inputs: Inputs,
     limits: Limits,
@@ -378,13 +358,19 @@ def _finish(
     path: np.ndarray,
     beams: Beams,
 ) -> None:
-    at, finished = walk.at[0], beams.finished[example]
+    at = walk.at[0]
     for index in range(at.first_cell, inputs.examples[example + 1].cell):
         score -= limits.missing[index] * (walk.said[index - at.first_cell] == 0)
-    score -= _SKIPPED * (inputs.examples[example + 1].item - 1 - item)
+    score -= unmet(inputs, example, item)
     score -= _SHORT * max(limits.expected[example] * weights.fullness - at.facts, 0.0)
+    _keep(beams, example, score, path, np.int64(at.steps))
+
+
+@helper
+def _keep(beams: Beams, example: int, score: float, path: np.ndarray, steps: int) -> None:
+    finished = beams.finished[example]
     place = _worst(finished, 0, len(finished))
     if score > finished[place].score:
-        finished[place].score, finished[place].steps = score, at.steps
-        for step in range(at.steps):
+        finished[place].score, finished[place].steps = score, steps
+        for step in range(steps):
             beams.finished_paths[example, place, step] = path[step]

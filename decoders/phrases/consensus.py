@@ -27,16 +27,21 @@ def similarity(
     return precision / _ORDERS + min(0.0, 1 - wanted_length / max(length, 1))
 
 
-def expected_bleu(texts: Sequence[Sequence[str]], scores: Sequence[float], sharpness: float) -> list[float]:
-    """Each text's `similarity` to the mean of them all, weighted by their scores."""
-    top = max(scores)
-    shares = [math.exp(sharpness * (score - top)) for score in scores]
-    total = sum(shares)
-    counts = [ngrams(text) for text in texts]
+def expected_bleu(
+    texts: Sequence[Sequence[str]],
+    scores: Sequence[float],
+    sharpness: float,
+    others: Sequence[Sequence[str]] = (),
+    others_share: float = 0.0,
+) -> list[float]:
+    """Each text's `similarity` to the mean of them all, weighted by their scores, and of some `others`."""
+    top, own_share = max(scores), 1 - others_share * bool(others)
+    weights = [math.exp(sharpness * (score - top)) for score in scores]
+    shares = [own_share * weight / sum(weights) for weight in weights] + [others_share / len(others) for _ in others]
+    counts = [ngrams(text) for text in (*texts, *others)]
     mean: dict[tuple[str, ...], float] = {}
     for own, share in zip(counts, shares, strict=True):
-        share /= total
         for gram, count in own.items():
             mean[gram] = mean.get(gram, 0.0) + share * count
-    length = sum(len(text) * share for text, share in zip(texts, shares, strict=True)) / total
-    return [similarity(own, len(text), mean, length) for own, text in zip(counts, texts, strict=True)]
+    length = sum(len(text) * share for text, share in zip((*texts, *others), shares, strict=True))
+    return [similarity(own, len(text), mean, length) for own, text in zip(counts, texts, strict=False)]

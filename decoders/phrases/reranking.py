@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from c2t.generation import TokenSpan
 from c2t.records import Example
 from c2t.shards import ranges
 from c2t.style import Style
@@ -33,21 +32,15 @@ def train_reranker(writer: Writer, examples: Sequence[Example]) -> dict[str, flo
 
 def _lists(writer: Writer, examples: Sequence[Example]) -> list[tuple[list[tuple[float, Counter[str]]], Counter[str]]]:
     split, lists = writer.grammar.lexicon.tokeniser.split, []
-    found = writer.finalists([Example(example.id, example.records) for example in examples], Style())
-    for example, finalists in zip(examples, found, strict=True):
+    search = writer.search([Example(example.id, example.records) for example in examples], Style())
+    for index, (example, drafts) in enumerate(zip(examples, search.drafts(writer.beam, writer.beam), strict=True)):
         references = [split(text) for text in example.text]
         wanted: Counter[tuple[str, ...]] = Counter()
         for reference in references:
             wanted |= ngrams(reference)
         length = sum(map(len, references)) / len(references)
-        texts = [split(finalist.text) for finalist in finalists]
-        candidates = [
-            (
-                finalist.score or 0.0,
-                features(tokens, [TokenSpan(0, 0, span.record, span.field) for span in finalist.spans]),
-            )
-            for finalist, tokens in zip(finalists, texts, strict=True)
-        ]
-        gains = [similarity(ngrams(tokens), len(tokens), dict(wanted), length) for tokens in texts]
+        texts = [search.realise(index, draft, whole=False) for draft in drafts]
+        candidates = [(draft.score, features(*text)) for draft, text in zip(drafts, texts, strict=True)]
+        gains = [similarity(ngrams(tokens), len(tokens), dict(wanted), length) for tokens, _ in texts]
         lists.append((candidates, candidates[gains.index(max(gains))][1]))
     return lists

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -18,12 +19,14 @@ from decoders.phrases.realisation import reports
 from decoders.phrases.reranking import train_reranker
 from decoders.phrases.rescoring import Rescorer
 from decoders.phrases.writer import Writer
+from decoders.planned.edited import following
 from grammars.dmv.model import DependencyModel
 from grammars.lm.arpa import read_arpa
 from grammars.lm.external import KenLM, is_binary
 from grammars.phrases.grammar import Phrase, PhraseGrammar, read_passages
 from grammars.phrases.slots import Passage
 from grammars.plans.documents import document, is_flat
+from grammars.plans.grammar import EDITED
 from grammars.plans.induction import induce
 from grammars.plans.settings import PlanSettings
 
@@ -63,16 +66,19 @@ class PhraseGenerator:
         apart = set(map(id, held)) if len(held) >= FEWEST else set()
         fitted = [passage for passage in passages if id(examples[passage.example]) not in apart]
         grammar = PhraseGrammar.learn(examples, fitted, lexicon, training.seed)
-        writer = Writer(grammar, Limiter(grammar), settings.width, _UNTUNED)
+        writer = Writer(Limiter(grammar), settings.width, _UNTUNED)
         writer = tune(replace(writer, rescorer=_rescorer(training, fitted, writer, settings)), held)
         if len(fitted) < (1 - _REFITTED) * len(passages):
             grammar = PhraseGrammar.learn(examples, passages, lexicon, training.seed)
-            writer = replace(writer, grammar=grammar, limiter=Limiter(grammar))
+            writer = replace(writer, limiter=Limiter(grammar))
         return cls(writer)
 
     def generate(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:
         """For each example, up to `request.n_best` texts that differ in their phrases."""
-        return self.writer.write(examples, request)
+        write, rescorer = partial(self.writer.write, request=request), self.writer.rescorer
+        if rescorer.plans and rescorer.plans.statistics.context == EDITED:
+            return following(rescorer.plans, rescorer.by_field, rescorer.tokeniser, write, examples)
+        return write(examples)
 
     def align(self, examples: Sequence[Example]) -> list[Generation]:
         """The values that each example's first reference states."""
@@ -105,7 +111,7 @@ class PhraseGenerator:
         )
         search = state.data["search"]
         weights, rescorer = Weights(**search["weights"]), Rescorer.restore(state, tokeniser)
-        return cls(Writer(grammar, Limiter(grammar), settings.width, weights, search["sharpness"], rescorer))
+        return cls(Writer(Limiter(grammar), settings.width, weights, search["sharpness"], rescorer))
 
 
 def _spans(grammar: PhraseGrammar, example: Example, passage: Passage) -> list[TokenSpan]:

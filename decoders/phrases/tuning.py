@@ -50,11 +50,15 @@ def tune(writer: Writer, held: Sequence[Example]) -> Writer:
     return best
 
 
+def writes_at_length(writer: Writer, examples: Sequence[Example]) -> bool:
+    """Whether texts about such examples are long documents."""
+    return bool(writer.grammar.encoder.encode(examples).inputs.cells["rate"].sum() > _LONG * len(examples))
+
+
 def _changes(
     writer: Writer, inputs: Sequence[Example]
 ) -> Iterator[tuple[Callable[[Writer, float], Writer], Sequence[float]]]:
-    batch = writer.grammar.encoder.encode(inputs)
-    is_long = batch.inputs.cells["rate"].sum() > _LONG * len(inputs)
+    is_long = writes_at_length(writer, inputs)
     if not is_long:
         yield lambda start, value: replace(start, sharpness=value), _SHARPNESS
     for name, values in _GRIDS.items():

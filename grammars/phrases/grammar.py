@@ -97,7 +97,7 @@ class PhraseGrammar:
             encoder.slots,
             bridges,
             [Guards(_within(guards.bans, used), _within(guards.needs, used)) for guards in support.guards],
-            {term: trait for term, trait in support.sources.items() if term in used},
+            {term: trait for term, trait in support.sources.items() if term in used and _is_unslotted(encoder, trait)},
             {index: [examples[i].id for i in rule.sources] for index, rule in enumerate(rules) if rule.sources},
             len(paths.owners),
             int(np.diff(paths.starts).max()),
@@ -181,6 +181,14 @@ def _paths(derivations: Sequence[Derivation], rules: Sequence[Rule], columns: Ru
     ]
     starts = np.cumsum([0, *(sum(map(len, derivation.sentences)) for derivation in derivations)])
     return Paths(np.array([derivation.example for derivation in derivations]), starts, np.array(rows, STEP))
+
+
+def _is_unslotted(encoder: Encoder, trait: int) -> bool:
+    """Words that go with a field which has a slot are that slot's setting, and do not report the field themselves."""
+    record_type, _, field, _, _ = encoder.traits.known[trait]
+    return not any(
+        slot.type == record_type and field in ("", slot.field) and slot.rate > 0.1 for slot in encoder.slots.slots
+    )
 
 
 def _within(terms: dict[int, list[str]], used: set[str]) -> dict[int, list[str]]:

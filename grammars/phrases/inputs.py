@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from c2t.facts.cells import Cell, CellValue
 from c2t.facts.lexicon import Lexicon, Wording
 from c2t.facts.usage import value_key
-from c2t.records import Example, record_of
+from c2t.records import Example, Plan, record_of
 from grammars.phrases.slots import Slots, is_name
 from grammars.phrases.traits import NAMED, Description, Traits
 
@@ -47,6 +47,16 @@ class Batch(NamedTuple):
     wordings: list[Wording]
     descriptions: list[Description]
 
+    def planned(self, plans: Sequence[Plan | None]) -> "Batch":
+        """The batch with a plan for each example, or none."""
+        examples, items = self.inputs.examples.copy(), []
+        for index, plan in enumerate(plans):
+            if plan:
+                start, end = examples["cell"][index : index + 2].tolist()
+                items += _items(plan, self.cells[start:end], start, int(examples["record"][index]))
+            examples["item"][index + 1] = len(items)
+        return self._replace(inputs=self.inputs._replace(examples=examples, items=np.array(items, ITEM)))
+
 
 class Encoder(NamedTuple):
     """What turns examples into arrays."""
@@ -58,7 +68,7 @@ class Encoder(NamedTuple):
     def encode(self, examples: Sequence[Example]) -> Batch:
         """A batch of the cells that texts can state."""
         rows: list[list] = [[] for _ in Inputs._fields]
-        example_rows, record_rows, cell_rows, wording_rows, traits, item_rows = rows
+        example_rows, record_rows, cell_rows, wording_rows, traits, _ = rows
         cells: list[Cell] = []
         wordings: list[Wording] = []
         descriptions = [self.traits.describe(example) for example in examples]
@@ -66,7 +76,7 @@ class Encoder(NamedTuple):
         for example, description in zip(examples, descriptions, strict=True):
             first_cell, first_record = len(cells), len(record_rows)
             ends = (len(traits), len(traits) + len(description.shared))
-            example_rows.append((first_cell, first_record, *ends, len(item_rows)))
+            example_rows.append((first_cell, first_record, *ends, 0))
             traits += description.shared
             for own, mode, group in zip(description.own, description.modes, description.groups, strict=True):
                 record_rows.append((len(traits), len(traits) + len(own), mode, group))
@@ -82,11 +92,11 @@ class Encoder(NamedTuple):
                         rate = cue[2] if cue[0] in description.shared else cue[1]
                     cell_rows.append((slot, first_record + cell.record, kind, *telling, start, end, rate))
                     cells.append(cell)
-            if example.plan:
-                item_rows += _items(example, cells[first_cell:], first_cell, first_record)
-        example_rows.append((len(cells), len(record_rows), len(traits), len(traits), len(item_rows)))
+        example_rows.append((len(cells), len(record_rows), len(traits), len(traits), 0))
         types = (EXAMPLE, RECORD, CELL, WORDING, _I, ITEM)
-        return Batch(Inputs(*map(np.array, rows, types)), cells, wordings, descriptions)
+        return Batch(Inputs(*map(np.array, rows, types)), cells, wordings, descriptions).planned(
+            [x.plan for x in examples]
+        )
 
     def _cells(self, example: Example, description: Description) -> list[tuple[Cell, int, int]]:
         """Each cell that has a slot, with that and its kind. A name that two records share names neither."""
@@ -120,11 +130,12 @@ class Encoder(NamedTuple):
         return start, len(wordings), slot.rates.get(value_key(value), slot.rate)
 
 
-def _items(example: Example, cells: Sequence[Cell], first_cell: int, first_record: int) -> list[tuple[int, int, int]]:
-    """A field without a slot is demanded of its record as a whole."""
+def _items(plan: Plan, cells: Sequence[Cell], first_cell: int, first_record: int) -> Iterator[tuple[int, int, int]]:
+    """A field without a slot can only show in a rule's words: it stands for its record if that has no slots either."""
     numbers = {(cell.record, cell.field): first_cell + index for index, cell in enumerate(cells)}
-    return [
-        (first_record + record_of(item), ANY if isinstance(item, int) else numbers.get(tuple(item), ANY), sentence)
-        for sentence, items in enumerate(example.plan or ())
-        for item in items
-    ]
+    slotted = {cell.record for cell in cells}
+    for sentence, items in enumerate(plan):
+        for item in items:
+            cell = ANY if isinstance(item, int) else numbers.get((item[0], item[1]), ANY)
+            if cell != ANY or isinstance(item, int) or item[0] not in slotted:
+                yield first_record + record_of(item), cell, sentence

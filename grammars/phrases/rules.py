@@ -21,6 +21,8 @@ _LARGE = 40_000  # and so they are among this many steps in all
 _LONGEST = 30
 _VERB = 1  # content words that may link values without support; more than a verb is a story
 _SOURCES = 5
+_SLIP = 0.2
+_Styles = tuple[Counter[int], Counter[int]]
 
 
 @dataclass(slots=True)
@@ -65,10 +67,22 @@ def extract(
         least = 2 if plentiful or sum(n for _, n in sound if n > 1) >= _PLENTY else 1
         rules[pair] = {words: Rule(*pair, words) for words, n in sound[:_MOST] if n >= least}
     nearest = _Nearest(rules, judge)
+    beside: dict[Pair, dict[Words, _Styles]] = defaultdict(lambda: defaultdict(lambda: (Counter(), Counter())))
     for derivation in derivations:
         for step in _steps(derivation.sentences):
             if rule := nearest.rule(step):
-                _credit(rule, step, derivation.example)
+                if step.words == rule.words:
+                    left, right = beside[step.left, step.right][step.words]
+                    left[step.left_bit] += 1
+                    right[step.bit] += 1
+                    if len(rule.sources) < _SOURCES and derivation.example not in rule.sources:
+                        rule.sources.append(derivation.example)
+                rule.count += 1
+                step.words = rule.words
+    for pair, seen in beside.items():
+        lefts, rights = (_usual_styles([styles[side] for styles in seen.values()]) for side in (0, 1))
+        for words, left_styles, right_styles in zip(seen, lefts, rights, strict=True):
+            rules[pair][words].left_styles, rules[pair][words].right_styles = left_styles, right_styles
     return [rule for between in rules.values() for rule in between.values()]
 
 
@@ -145,14 +159,11 @@ def _cut_rare_stretches(derivations: Sequence[Derivation], rare: set[str], judge
                 step.words, step.unsupported = step.words[:cut], ()
 
 
-def _credit(rule: Rule, step: Step, example: int) -> None:
-    if step.words == rule.words:
-        rule.left_styles |= 1 << step.left_bit
-        rule.right_styles |= 1 << step.bit
-        if len(rule.sources) < _SOURCES and example not in rule.sources:
-            rule.sources.append(example)
-    rule.count += 1
-    step.words = rule.words
+def _usual_styles(counts: Sequence[Counter[int]]) -> list[int]:
+    """For each rule between two labels, the styles that it meets at not much less than their share: the rest are slips."""
+    overall = sum(counts, Counter())
+    least = {bit: _SLIP * count / overall.total() for bit, count in overall.items()}
+    return [sum(1 << bit for bit, count in own.items() if count >= least[bit] * own.total()) for own in counts]
 
 
 class _Nearest:

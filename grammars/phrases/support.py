@@ -49,7 +49,7 @@ class Support(NamedTuple):
     guards: list[Guards]  # by side
     predicted: set[str]  # terms that go with certain values, or nearly always with a field
     sources: dict[str, int]  # the trait of the whole input that a term reports
-    from_blanks: set[str]  # terms that report an empty field
+    from_blanks: set[str]  # terms that name a field, and come only where it is empty
     licensed: set[str]  # terms about one of several records that are tied to a trait of it
 
 
@@ -133,7 +133,7 @@ class _Test:
         telling = (self.among_values > self.bar) & (both > 2 * others * held)
         predicted = telling.any(1) | (self.needed & (both >= 0.6 * held)).any(1)
         is_field = self.is_presence & np.array([bool(trait.field) for trait in traits])
-        blank = (self.against * (self.banned & is_field)).max(1) > np.maximum(1.2 * self.towards.max(1), _SURE)
+        avoided = self.against * (self.banned & is_field)
         for index, term in enumerate(self.terms):
             denies, top = term.split()[0] in english.NEGATIONS, traits[self.top[index]]
             self._guard(support.guards[side], index, denies)
@@ -141,7 +141,12 @@ class _Test:
                 support.predicted.add(term)
             if side == WHOLE and (predicted[index] or (self.towards[index] * self.needed[index]).max() > self.bar):
                 support.sources[term] = int(np.argmax(self.towards[index] * (telling[index] | self.needed[index])))
-            if side == WHOLE and blank[index] and is_content(term.split()[0]):
+            blank = traits[avoided[index].argmax()].field.lower()
+            if (
+                avoided[index].any()
+                and " " in term
+                and any(word[:5] in blank for word in term.split() if word.isalpha())
+            ):
                 support.from_blanks.add(term)
 
     def _guard(self, guards: Guards, index: int, denies: bool) -> None:
