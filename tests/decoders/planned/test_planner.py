@@ -67,10 +67,12 @@ def test_an_input_that_no_stored_plan_fits_gets_a_text(model):
         assert text.text and nltk.Tree.fromstring(text.details["plan_tree"]).leaves() == [record.type]
 
 
-def test_an_edited_grammar_decides_the_plan(tmp_path):
+@pytest.mark.parametrize("preset", ["paper", "default"])
+def test_an_edited_grammar_decides_the_plan(tmp_path, preset):
     first, second = (record.type for record in NEW[0].records[:2])
     (tmp_path / "g.pcfg").write_text(f"D -> '{second}' '.' Then [1.0]\nThen -> '{first}' '.' [1.0]")
-    text = trained(plan="rse", plan_grammar=str(tmp_path / "g.pcfg")).generate(NEW[:1])[0]
+    settings = {"plan": "rse", "plan_grammar": str(tmp_path / "g.pcfg")}
+    text = c2t.train(TRAINING, preset=preset, settings=settings).generate(NEW[:1])[0]
     assert text.plan == [[1], [0]]
     assert text.details["plan_tree"] == f"(D {second} (Then {first}))"
 
