@@ -14,15 +14,15 @@ BREAK, END = 0, 1
 UNKNOWN = 2
 """The word that stands for rare words. It is never written."""
 MARKS = 2
-GROUP = 3
-"""The column of `Table.features` that holds the paper's home or away."""
+ELEMENTS, GROUP = 4, 3
+"""The first four features of a cell are the paper's type, entity, value and group (home or away)."""
 PAD = -1
 
 
 class Table(NamedTuple, Generic[A]):
     """The cells of one input. Row 0 holds the two marks, and row i + 1 the cells of record i."""
 
-    features: A  # [N, F] ids in one shared space; the first four are the ones reconstructed
+    features: A  # [N, F] ids in one shared space
     rows: A  # [N]
     arguments: A  # [N, 2] for a derived cell, two of the cells that it was computed from; else PAD
     amounts: A  # [N] the result of a numeric operation, else 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from neural.batches import Table
+from neural.batches import ELEMENTS, Table
 from neural.layers import HIDDEN, Dropout, hide, masked_mean, pick
 
 _SCORING_WIDTH = 64
@@ -44,14 +44,15 @@ class RecordEncoder(nn.Module):
     def __init__(self, features: int, width: int, dropout: float) -> None:
         super().__init__()
         self.embedding = nn.Embedding(features, width)
-        self.merge = nn.Linear(4 * width, width)
+        self.merge = nn.Linear(ELEMENTS * width, width)
         self.selection = ContentSelection(width)
         self.gate = nn.Linear(2 * width, width, bias=False)
         self.dropout = Dropout(dropout, shared=False)
 
     def forward(self, table: Table[Tensor]) -> Encoded:
         present = table.rows >= 0
-        records = self.dropout(self.merge(self.embedding(table.features.clamp(min=0)).flatten(2)).relu())
+        elements = self.embedding(table.features[..., :ELEMENTS].clamp(min=0))
+        records = self.dropout(self.merge(elements.flatten(2)).relu())
         cells = self.gate(torch.cat([records, self.selection(records, present)], 2)).sigmoid() * records
         return Encoded(cells, present, masked_mean(cells, present), cells[:, :0], present[:, :0])
 

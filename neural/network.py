@@ -6,12 +6,12 @@ import torch
 from torch import Tensor, nn
 
 from neural import losses
-from neural.batches import END, MARKS, PAD, Batch, Plan, Table, Text
+from neural.batches import ELEMENTS, END, MARKS, PAD, Batch, Plan, Table, Text
 from neural.decoder import LAYERS, Attended, Inputs, Memory, Recurrent, TextDecoder
 from neural.encoder import Encoded, Operations, RecordEncoder, RowEncoder
 from neural.layers import BiLSTM, pick, shift
 from neural.planner import Planner
-from neural.reconstructor import ELEMENTS, Reconstructor
+from neural.reconstructor import Reconstructor
 from neural.settings import NeuralSettings
 
 

@@ -5,8 +5,6 @@ from torch import Tensor, nn
 
 from neural.layers import hide, masked_mean, shift
 
-ELEMENTS = 4
-
 
 class Reconstructor(nn.Module):
     """It is used in training only."""

@@ -21,7 +21,7 @@ from neural.workers import Workers
 
 Items = Sequence[Item[np.ndarray]]
 
-_SCORE_EVERY = 50, 400  # an epoch, but within these bounds in steps
+_SCORE_EVERY = 40, 200  # an epoch, but within these bounds in steps
 _LEAST_STEPS = 300  # a handful of texts is one batch, and needs more passes than `epochs`
 _SAVE_SECONDS = 20
 _GAIN = 0.002  # the share by which a development loss must fall to count as progress
@@ -53,11 +53,11 @@ class Trainer:
     """Trains a network in place, for at most `seconds` over all sittings, and leaves it with its best weights."""
 
     def __init__(
-        self, network: Network, data: Data, seconds: float | None, checkpoint: Checkpoint | None, workers: Workers
+        self, network: Network, data: Data, seconds: float, checkpoint: Checkpoint | None, workers: Workers
     ) -> None:
         self.network, self.data, self.checkpoint, self.workers = network, data, checkpoint, workers
         self.settings = network.settings
-        self.seconds = math.inf if seconds is None or self.settings.stage_steps else seconds
+        self.seconds = math.inf if self.settings.stage_steps else seconds
         self.lengths = np.array([len(item.text.words) for item in data.train])
         self.epoch_steps = len(self._batches(0))
         self.optimiser = Optimiser(network)

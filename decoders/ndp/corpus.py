@@ -26,7 +26,7 @@ _ENDINGS_SAMPLE = 3000
 _USUAL_WORDS = 2000
 _FEATURE_COUNT = 3
 _STATED_PRIOR = 5  # a value is stated as often as its field, until it has been seen about this many times
-_LONG_TEXT = 100
+_LONG_TEXT, _LONG_PLAN = 100, 30
 
 
 class Habits(Struct, frozen=True):
@@ -42,7 +42,7 @@ class Habits(Struct, frozen=True):
     @property
     def long(self) -> bool:
         """Whether texts are documents, which a beam search would end too soon."""
-        return self.words > _LONG_TEXT
+        return self.words > _LONG_TEXT or self.items > _LONG_PLAN
 
 
 class Corpus(NamedTuple):
@@ -86,7 +86,8 @@ def prepare(training: Training, lexicon: Lexicon, settings: NeuralSettings) -> C
         log.info("%d training sentences (%.1f%%) say what their records lack, and are left out", left_out, share)
     scripts = [one.script for one in kept]
     vocabulary = Vocabulary.learn(scripts, settings.min_count or _min_count(scripts))
-    features = _drop_rare_features(list(tables.ids), read, dev, _FEATURE_COUNT if settings.layers == "fast" else 1)
+    least = _FEATURE_COUNT if settings.layers == "fast" and len(fitted) > 10 * _FEATURE_COUNT else 1
+    features = _drop_rare_features(list(tables.ids), read, dev, least)
 
     def items(part: Sequence[_Read]) -> list[Item[np.ndarray]]:
         usable = (one for one in part if one.left_out < one.sentences)

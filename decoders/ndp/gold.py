@@ -1,16 +1,18 @@
 """Gold static and dynamic content plans (section 4.2), read off a text and its links to cells."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
+from c2t.facts.cells import ENTITY
 from c2t.facts.forms import LEARNT
 from c2t.facts.lexicon import Lexicon, Wording
 from c2t.facts.matching import Mention
 from c2t.tokens import key
-from decoders.ndp.tables import Sheet
+from decoders.ndp.tables import Sheet, naming_cells
 from neural.batches import BREAK, END, MARKS, PAD, Plan
 from neural.settings import NeuralSettings
 
@@ -102,7 +104,7 @@ def anchored(text: Linked) -> Linked:
 
 def script(sheet: Sheet, text: Linked, lexicon: Lexicon, settings: NeuralSettings) -> Script:
     """A followed plan lists every link and sentence break; the paper's lists each cell once, where it first occurs."""
-    links = text.links if settings.delexicalise else _published(sheet, text, lexicon)
+    links, names = (text.links, {}) if settings.delexicalise else _published(sheet, text, lexicon)
     starts = {link.start: link for link in links}
     plan: list[tuple[int, bool]] = []
     places: dict[int, int] = {}
@@ -116,6 +118,9 @@ def script(sheet: Sheet, text: Linked, lexicon: Lexicon, settings: NeuralSetting
                 steps.append((text.tokens[at], PAD, PAD))
                 at += 1
                 continue
+            for position in names.pop(sheet.cell(link.position).record, ()):
+                places[position] = len(plan)
+                plan.append((position, False))
             if settings.follow or link.position not in places:
                 places[link.position] = len(plan)
                 plan.append((link.position, settings.follow and link.form is None))
@@ -157,19 +162,32 @@ def _next_known(values: np.ndarray) -> np.ndarray:
     return values[known[np.searchsorted(known, np.arange(len(values)))]]
 
 
-def _published(sheet: Sheet, text: Linked, lexicon: Lexicon) -> list[Link]:
-    """Only a value's own spelling is a copy, so "five" is generated; and a name is copied in the parts that it has."""
+def _published(sheet: Sheet, text: Linked, lexicon: Lexicon) -> tuple[list[Link], dict[int, list[int]]]:
+    """The links that section 4.2 keeps, and for each record the names that come before its first cell in the plan.
+
+    A value counts only in a sentence that names its entity. Only a value's own spelling is a copy, so "five" is
+    generated, and a name is copied in the parts that its record has.
+    """
+    records, naming = sheet.example.records, naming_cells(sheet, lexicon)
+    names: dict[int, list[int]] = defaultdict(list)
+    for position in sorted(naming):
+        names[sheet.cell(position).record].append(position)
+    names = {record: [p for p in own if sheet.cell(p).field != ENTITY] or own for record, own in names.items()}
+    facts = []
+    for start, end in text.sentences:
+        inside = [(link, sheet.cell(link.position).record) for link in text.links if start <= link.start < end]
+        named = {record for link, record in inside if link.position in naming}
+        facts += [link for link, r in inside if link.position not in naming and (r in named or not records[r].entity)]
+    discussed = {sheet.cell(link.position).record for link in facts}
     links = []
-    for link in text.links:
+    for link in facts + [one for one in text.links if one.position in naming]:
         tokens, record = tuple(text.tokens[link.start : link.end]), sheet.cell(link.position).record
-        if len(tokens) > 1 and " ".join(tokens) == sheet.example.records[record].entity:
-            own = np.flatnonzero(sheet.table.rows == record + 1).tolist()
-            parts = {verbatim(sheet, position, lexicon): position for position in own}
-            if all((token,) in parts for token in tokens):
-                links += [Link(at, at + 1, parts[token,], token) for at, token in enumerate(tokens, link.start)]
-                continue
-        own_words = verbatim(sheet, link.position, lexicon)
-        links.append(
-            link._replace(form=" ".join(own_words) if list(map(key, own_words)) == list(map(key, tokens)) else None)
-        )
-    return links
+        parts = {verbatim(sheet, position, lexicon): position for position in names.get(record, ())}
+        own = verbatim(sheet, link.position, lexicon)
+        if record not in discussed:
+            continue
+        if link.position in naming and all((token,) in parts for token in tokens):
+            links += [Link(at, at + 1, parts[token,], token) for at, token in enumerate(tokens, link.start)]
+        else:
+            links.append(link._replace(form=" ".join(own) if wording_of(tokens, [Wording(own, 1, "")]) else None))
+    return links, names

@@ -112,7 +112,7 @@ class PlanSearch:
         return extra, new, torch.stack(new.last, 2)
 
     def _misleading(self, given: Given, state: _State) -> Tensor:
-        """Items [B, W, N] that a reader would give to the wrong entity, or that end a sentence with nothing (new) in it."""
+        """Items [B, W, N] that a reader would give to the wrong entity, or that end a sentence with nothing new."""
         roles, rows, last = given.roles, given.table.rows, state.last.cells
         crowd = roles.names & roles.crowded
         # After "Smith and Jones", a number could be either's or their sum.

@@ -6,15 +6,13 @@ from typing import Generic, NamedTuple
 import numpy as np
 
 from c2t.errors import C2TError, suggestion
-from c2t.facts.cells import ENTITY
 from c2t.facts.lexicon import Lexicon
 from c2t.style import Style
-from decoders.ndp.tables import FIELD, FIELD_VALUE, Sheet
+from decoders.ndp.tables import CROWD, FIELD, FIELD_VALUE, RESERVED, Sheet, naming_cells
 from neural.batches import BREAK, END, MARKS, A
 
 _DUE = 0.75  # a cell is always planned if texts state its like this often
 _REPEATED = 0.25
-_CROWD = 4
 
 
 class Roles(NamedTuple, Generic[A]):
@@ -40,16 +38,16 @@ def roles(sheet: Sheet, lexicon: Lexicon, stated: np.ndarray, style: Style) -> R
     records, features = sheet.example.records, sheet.table.features
     peers = Counter(record.type for record in records)
     described = [(False,) * 4] * MARKS
-    for cell in sheet.cells:
+    naming = naming_cells(sheet, lexicon)
+    shared = Counter((records[cell.record].type, cell.value) for cell in map(sheet.cell, naming))
+    for position, cell in enumerate(sheet.cells, MARKS):
         record = records[cell.record]
-        use = lexicon.field(record.type, cell.field)
-        own = cell.field == ENTITY or cell.value == record.entity
-        names = bool(record.entity) and (own or (type(cell.value) is str and not (use.few_valued or cell.sources)))
+        names = position in naming and (shared[record.type, cell.value] == 1 or cell.value == record.entity)
         bound = bool(record.entity) and peers[record.type] > 1 and not names
-        crowded = bool(record.entity) and peers[record.type] > _CROWD
-        described.append((names, bound, crowded, names or use.repeated > _REPEATED))
+        crowded = bool(record.entity) and peers[record.type] > CROWD
+        described.append((names, bound, crowded, names or lexicon.field(record.type, cell.field).repeated > _REPEATED))
     rates = stated[np.where(features[:, FIELD_VALUE] > 0, features[:, FIELD_VALUE], features[:, FIELD])]
-    rates *= features[:, FIELD] > 0
+    rates *= features[:, FIELD] >= len(RESERVED)
     required, positions = np.zeros(len(rates), bool), sheet.positions()
     for index, field in style.required(sheet.example):
         own_cells = np.flatnonzero(sheet.table.rows == index + 1)

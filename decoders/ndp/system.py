@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar
@@ -36,7 +37,7 @@ from neural.workers import join
 T = TypeVar("T")
 
 _DOCUMENT_FLOOR = 0.9  # NCP's least plan, 35 records, as a share of its mean
-_TRAINING_SHARE = 0.94  # of `max_minutes`; the rest is for tuning and saving
+_KEPT_SHARE, _KEPT_SECONDS = 0.15, 60  # the lesser is kept from `max_minutes` for tuning and saving
 
 
 class Ndp:
@@ -59,7 +60,8 @@ class Ndp:
         """Train on a prepared corpus, when `spent` seconds of the time allowed have gone."""
         torch.set_num_threads(threads())
         tokens = sum(len(item.text.words) for item in corpus.train)
-        seconds = None if training.max_minutes is None else 60 * training.max_minutes * _TRAINING_SHARE - spent
+        allowed = math.inf if training.max_minutes is None else 60 * training.max_minutes
+        seconds = allowed - min(_KEPT_SHARE * allowed, _KEPT_SECONDS) - spent
         with join(settings.device) as workers, torch.random.fork_rng([]):
             settings = sizing.sized(settings, tokens, workers.device)
             torch.manual_seed(training.seed)
@@ -69,14 +71,14 @@ class Ndp:
             digest = hashlib.sha256(run.encode()).hexdigest()
             checkpoint = training.checkpoints and Checkpoint(training.checkpoints, digest)
             data = Data(corpus.train, corpus.dev, sizing.batch_tokens(tokens, workers.device), training.seed)
-            done = Trainer(network, data, seconds, checkpoint, workers).train()
+            done = Trainer(network, data, workers.agree(seconds), checkpoint, workers).train()
         log.info("to repeat this run: --set steps=%s", ",".join(map(str, done.steps)))
         tables = Tables(training.schema, lexicon, settings, corpus.features)
         lengths = Lengths(floor=_DOCUMENT_FLOOR * corpus.habits.long)
         writer = Writer(network.cpu(), tables, corpus.vocabulary, corpus.stated, corpus.habits, lengths)
         if settings.tune:
             with torch.inference_mode():
-                writer = writer._replace(lengths=tune(writer, training.held_out()[1]))
+                writer = writer._replace(lengths=tune(writer, training.held_out()[1], done.tokens))
         return cls(writer, done)
 
     def state(self) -> State:

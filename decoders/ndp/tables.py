@@ -21,6 +21,9 @@ FIELD, FIELD_VALUE = 0, 4
 RESERVED = ["", "break", "end"]
 """The first feature names. Id 0 is for what is absent, or too rare to learn."""
 
+CROWD = 4
+"""Among more records of a type than this, only a name tells which is meant."""
+
 _COLUMNS = 9
 _LAST_RANK = 7
 _GROUP_VALUES = 16
@@ -114,6 +117,20 @@ class Tables:
         names = [f"field {field}", f"value {text}", f"cell {field} {text}", shape]
         names += [f"rank {field} {rank}" if rank else "", f"group rank {field} {in_group}" if in_group else ""]
         return [self._id(name) for name in names]
+
+
+def naming_cells(sheet: Sheet, lexicon: Lexicon) -> set[int]:
+    """The positions that name their record's entity: it, its parts and, outside a crowd, strings such as its city."""
+    records, naming = sheet.example.records, set()
+    peers = Counter(record.type for record in records)
+    for position, cell in enumerate(sheet.cells, MARKS):
+        if type(cell.value) is str and not cell.sources and (entity := records[cell.record].entity):
+            field = sheet.field(cell)
+            if f" {cell.value} " in f" {entity} " or (
+                peers[field[0]] <= CROWD and not lexicon.field(*field).few_valued
+            ):
+                naming.add(position)
+    return naming
 
 
 def _group_field(schema: Schema, lexicon: Lexicon) -> str:

@@ -10,17 +10,17 @@ from c2t.style import Style
 from decoders.ndp.decoding import best_drafts
 from decoders.ndp.writer import Lengths, Writer
 
-_STEPS = 6000  # the development texts that are written for each trial have about this many words
+_MOST_WORDS, _SHARE = 5000, 0.01  # a trial writes this many words at most, and this share of those trained on
 _LEAST_TEXTS = 8
 _GAIN = 0.15  # of BLEU: a smaller one is not worth leaving the model's own choice for
 _FLOORS, _BONUSES = (1.0, 1.15, 1.3), (0.3, 0.6, 0.9, 1.2)
 
 
-def tune(writer: Writer, dev: Sequence[Example]) -> Lengths:
-    """Raise the bonus, and then for documents the floor, while BLEU rises."""
+def tune(writer: Writer, dev: Sequence[Example], trained: int) -> Lengths:
+    """Raise the bonus, and then for documents the floor, while BLEU rises. `trained` counts the words of all steps."""
     from sacrebleu import BLEU
 
-    dev = dev[:: max(int(len(dev) * writer.habits.words / _STEPS), 1)]
+    dev = dev[:: max(round(len(dev) * writer.habits.words / min(_MOST_WORDS, _SHARE * trained)), 1)]
     if len(dev) < _LEAST_TEXTS:
         return writer.lengths
     batches = list(writer.batches([writer.tables.sheet(structs.replace(x, plan=None)) for x in dev], Style()))
