@@ -58,7 +58,7 @@ def _corner(forest: Forest, chart: Chart, edge: int) -> float:
 
 @inlined
 def _keep(kept: np.ndarray, base: int, count: int, k: int) -> int:
-    """Rank the spare hypothesis among a node's `count`, in place of a worse one of its signature. Returns their number."""
+    """Rank the spare hypothesis among a node's `count`, over any worse one of its signature. Returns their number."""
     new, place = kept[len(kept) - 1], base
     while place < base + count and kept[place].signature != new.signature:
         place += 1

@@ -13,7 +13,7 @@ from grammars.engine.jit import helper, inlined, kernel
 
 NONE, ALIGN, LEX, STR = range(4)
 """Feature sets, each of which includes those before it."""
-SIZE = 1 << 20
+SIZE = 1 << 18
 CONTEXT = 5
 """Words that a feature can look back over."""
 NO_WORD = NO_FIELD = -1
@@ -41,7 +41,7 @@ def mix(a: int, b: int) -> int:
     return np.int64(product + np.uint64(1))
 
 
-@helper
+@inlined
 def _feature(weights: Weights, step: float, parts: tuple[int, int, int, int]) -> float:
     """A feature's weight, after adding `step` to it."""
     code = mix(mix(mix(mix(np.int64(1), parts[0]), parts[1]), parts[2]), parts[3])
@@ -58,7 +58,7 @@ def _weigh(weights: Weights, step: float, level: int, kind: int, a: int, b: int,
     return _feature(weights, step, (np.int64(kind), np.int64(a), np.int64(b), np.int64(c)))
 
 
-@helper
+@inlined
 def rule(weights: Weights, step: float, row: int, column: int) -> float:
     """ALIGN: a transition between record types or between fields, which is also the field bigram."""
     return _weigh(weights, step, ALIGN, _RULE, row, column, 0)
@@ -74,7 +74,7 @@ def emission(weights: Weights, step: float, field: int, detail: int, word: int) 
     )
 
 
-@helper
+@inlined
 def ngrams(weights: Weights, step: float, words: np.ndarray) -> float:
     """LEX: the bigram, the trigram and the immediate repeats that end some CONTEXT + 1 words."""
     total = _weigh(weights, step, LEX, _BIGRAM, words[CONTEXT - 1], words[CONTEXT], 0)
@@ -88,14 +88,14 @@ def ngrams(weights: Weights, step: float, words: np.ndarray) -> float:
     return total
 
 
-@helper
+@inlined
 def field_opened(weights: Weights, step: float, older: int, last: int, field: int, valueless: bool) -> float:
     """STR: the field trigram within a record, and the use of a field with no value."""
     total = _weigh(weights, step, STR, _FIELD_TRIGRAM, older, last, field)
     return total + _weigh(weights, step, STR, _NO_VALUE, field, 0, 0) if valueless else total
 
 
-@helper
+@inlined
 def record_closed(weights: Weights, step: float, record_type: int, fields: int) -> float:
     """STR: the number of fields per record."""
     return _weigh(weights, step, STR, _FIELDS_PER_RECORD, record_type, fields, 0)

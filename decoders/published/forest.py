@@ -69,7 +69,7 @@ class Forest(NamedTuple):
 
     graph: Hypergraph
     labels: np.ndarray  # [edges] of LABEL
-    levels: np.ndarray  # [nodes]: 2n for FS and R, 2n + 1 for F, and NO_LEVEL for a leaf or the goal
+    levels: np.ndarray  # [nodes]: 3n, 3n + 1 and 3n + 2 for FS, R and F; NO_LEVEL for a leaf or the goal
     slots: np.ndarray  # [the input's slots] of SLOT
     phrases: np.ndarray  # [arcs, 2]: the likeliest length of each arc's phrase, and the stiffness that holds it there
     size: np.ndarray  # [1]: the nodes so far, the last of which is still open
@@ -166,7 +166,7 @@ def _add_level(source: Source, weights: Weights, index: int, records: Automaton,
         for s in range(*_slots_of(source, index, arc.record)):
             for group in (zero + PLAIN, zero + COPY):
                 _write(forest, item, s, group, n, 0.0, continued)
-            forest.written[item], item = _node(forest, 2 * n), item + 1
+            forest.written[item], item = _node(forest, 3 * n), item + 1
     item = number = zero
     for state in range(records.states):
         if n == 0 and state == 0:
@@ -186,7 +186,7 @@ def _add_level(source: Source, weights: Weights, index: int, records: Automaton,
                 if arc.ending != OPEN:
                     _write(forest, item, s, zero + FULL_STOP, n, forest.slots[s].stop, closing)
                 item += 1
-        forest.states[state] = _node(forest, 2 * n)
+        forest.states[state] = _node(forest, 3 * n + 1)
     forest.texts[n], item = forest.states[records.states - 1], zero
     for number, arc in enumerate(records.arcs):
         start, end = _slots_of(source, index, arc.record)
@@ -202,7 +202,7 @@ def _add_level(source: Source, weights: Weights, index: int, records: Automaton,
                     column = 1 + slot.field - source.first_field[slot.type]
                     weight = _rule(source, weights, np.int64(forest.slots[other].field), column)
                     _edge(forest, tail, none, weight, zero + NEW_FIELD, s)
-            forest.writing[n, item + s - start] = _node(forest, 2 * n + 1)
+            forest.writing[n, item + s - start] = _node(forest, 3 * n + 2)
         item += end - start
 
 

@@ -2,10 +2,10 @@
 
 import math
 import re
+import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +30,7 @@ _DIGITS = re.compile(r"\d+(?:\.\d+)?")
 LEAF = np.dtype(
     [
         ("log_p", np.float64),
-        ("token", np.int32),  # in the list that comes with the leaves
+        ("token", np.uint32),  # a hash, which tells texts apart
         ("word", np.int32),  # the LM's id
         ("tag", np.int32),  # the DMV's
         ("detail", np.int32),  # see `detail`
@@ -50,6 +50,12 @@ class Leaves(NamedTuple):
 class _Choice(NamedTuple):
     token: str
     p: float
+
+
+class _Listed(NamedTuple):
+    leaves: bytes
+    sizes: list[int]  # of each group
+    tokens: list[str]
 
 
 def for_lm(token: str) -> str:
@@ -74,41 +80,44 @@ class Wording:
         self._groups = np.array([FULL_STOP if ends_sentence(w) else PAUSE if is_pause(w) else PLAIN for w in words])
         self._groups[UNSEEN] = GROUPS
         self._choices: Callable[..., list[list[_Choice]]] = lru_cache(1 << 14)(self._list_choices)
+        self._listed: Callable[..., _Listed] = lru_cache(1 << 15)(self._list)
 
     def lm_id(self, token: str) -> int:
         """A user's own model may know the numbers themselves, and not their class."""
         return self._lm.nearest_id(for_lm(token) if NUMBER in self._lm.index else token)
 
     def leaves(self, encoder: Encoder) -> tuple[Leaves, list[str]]:
-        """The leaves of all the values that an encoder has met, and the tokens that they refer to."""
-        tokens: dict[str, int] = defaultdict(count().__next__)
-        sizes, rows = [0], []
-        described = zip(
-            encoder.fields, encoder.columns, encoder.numbers, encoder.spellings, encoder.copies, strict=True
-        )
-        for field, column, number, text, copy in described:
-            own = self._grammar.parameters.sources[field, OWN]
-            choices = self._choices(field, column, text, not math.isnan(number))
-            copied = [_Choice(token, own) for token in copy]
-            for group in (*choices, copied):
-                sizes.append(len(group))
-                for token, p in group:
-                    written = math.nan if math.isnan(number) or for_lm(token) != NUMBER else float(token)
-                    states = group is copied or not math.isnan(written)
-                    rows.append((math.log(p), tokens[token], 0, NO_TAG, detail(column, number, written), states))
-        leaves = np.array(rows, LEAF)
-        leaves["word"] = np.array([self.lm_id(token) for token in tokens], np.int32)[leaves["token"]]
-        if self._dmv:
-            leaves["tag"] = self._dmv.tag(tokens)[leaves["token"]]
-        return Leaves(np.cumsum(sizes), leaves), list(tokens)
+        """The leaves of all the values that an encoder has met, and the token of each."""
+        described = encoder.fields, encoder.columns, encoder.spellings, np.isfinite(encoder.numbers).tolist()
+        listed = list(map(self._listed, *described, map(tuple, encoder.copies)))
+        first = np.cumsum([0, *(size for one in listed for size in one.sizes)])
+        leaves = np.frombuffer(bytearray().join(one.leaves for one in listed), LEAF)
+        return Leaves(first, leaves), [token for one in listed for token in one.tokens]
 
-    def _list_choices(self, field: int, column: int, text: str, is_number: bool) -> list[list[_Choice]]:
+    def _list(self, field: int, column: int, text: str, is_number: bool, copy: tuple[str, ...]) -> _Listed:
+        groups = self._choices(field, column, "" if column == NO_COLUMN else text)
+        stating = self._numerals(field, float(text)) if is_number else []
+        own = self._grammar.parameters.sources[field, OWN]
+        groups = [stating + groups[PLAIN], groups[PAUSE], groups[FULL_STOP], [_Choice(token, own) for token in copy]]
+        tokens = [choice.token for group in groups for choice in group]
+        leaves = np.zeros(len(tokens), LEAF)
+        leaves["log_p"] = np.log([choice.p for group in groups for choice in group])
+        leaves["token"] = [zlib.crc32(token.encode(errors="replace")) for token in tokens]
+        leaves["word"] = [self.lm_id(token) for token in tokens]
+        leaves["tag"] = self._dmv.tag(tokens) if self._dmv else NO_TAG
+        leaves["detail"] = column
+        leaves["detail"][: len(stating)] = [detail(column, float(text), float(token)) for token, _ in stating]
+        leaves["states"][: len(stating)] = leaves["states"][len(tokens) - len(copy) :] = True
+        return _Listed(leaves.tobytes(), [len(group) for group in groups], tokens)
+
+    def _list_choices(self, field: int, column: int, text: str) -> list[list[_Choice]]:
         p, inventory = self._grammar.parameters, self._grammar.inventory
         probabilities = p.sources[field, GENERIC] * p.generic
         allowed = np.isnan(self._numbers)
         if column != NO_COLUMN:
             probabilities = probabilities + p.sources[field, OWN] * p.words[:, column]
-            allowed |= np.isin(self._numbers, [float(digits) for digits in _DIGITS.findall(text)])
+            for digits in _DIGITS.findall(text):
+                allowed |= self._numbers == float(digits)
         elif len(known := [c for (f, _), c in inventory.value_ids.items() if f == field]) > 2:
             # A new category value is copied, among the words that the field's other values have in common.
             probabilities = probabilities + p.sources[field, OWN] * np.median(p.words[:, known], axis=1)
@@ -117,14 +126,12 @@ class Wording:
             words = np.flatnonzero(allowed & (self._groups == group) & (probabilities > 0))
             best = words[np.argsort(-probabilities[words], kind="stable")[:most]].tolist()
             choices.append([_Choice(inventory.words[word], probabilities[word]) for word in best])
-        if is_number:
-            choices[PLAIN] += self._numerals(field, float(text))
         return choices
 
-    def _numerals(self, field: int, number: float) -> Iterable[_Choice]:
+    def _numerals(self, field: int, number: float) -> list[_Choice]:
         """Where a training text would miss the number by some noise, the number itself is written."""
         p = self._grammar.parameters
         shares: dict[float, float] = defaultdict(float)
         for method, share in enumerate(p.methods[field]):
             shares[rounded(number, method if method < NOISE_UP else EXACT)] += p.sources[field, OWN] * share
-        return (_Choice(spelling(written), share) for written, share in shares.items())
+        return [_Choice(spelling(written), share) for written, share in shares.items()]

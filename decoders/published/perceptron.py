@@ -1,12 +1,16 @@
 """The averaged structured perceptron (Collins 2002) over the forest, with the Viterbi alignment as its oracle."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from c2t.progress import log, progress
 from c2t.records import Example
+from c2t.shards import threads
 from decoders.published import features
 from decoders.published.features import CONTEXT, NO_WORD, WORD, Weights
 from decoders.published.leaves import detail
@@ -17,32 +21,42 @@ from grammars.alignment.model import NO_SLOT, best_steps
 from grammars.lm.tables import BEGIN, END
 
 LEVELS = {"align": features.ALIGN, "lex": features.LEX, "str": features.STR}
+_LANES, _LANE_TEXTS = 4, 8
 
 
 def train(writer: Writer, examples: Sequence[Example], texts: Sequence[Sequence[str]]) -> Weights:
-    """After each text, α += Φ(oracle) − Φ(best derivation of the text's length). Returns the average of α."""
+    """For each text, α += Φ(oracle) − Φ(best derivation of the text's length). Returns the average of α.
+
+    A few texts are decoded side by side between updates, in fixed lanes, so that threads do not change the result.
+    """
     settings, first_field = writer.settings, writer.grammar.inventory.first_field
     weights = Weights(np.zeros(features.SIZE), LEVELS[settings.rerank_features])
-    timed = weights._replace(values=np.zeros(features.SIZE))  # each update times the number of steps before it
-    scorer, search = replace(writer, weights=weights).scorer, writer.search(examples)
-    oracles = list(_oracles(writer, search, texts))
-    steps = 0
-    with progress("reranker", settings.rerank_epochs * len(oracles)) as advance:
+    timed = weights._replace(values=np.zeros(features.SIZE))  # each update times the number of batches before it
+    scorer = replace(writer, weights=weights).scorer
+    searches = [writer.search(examples[lane::_LANES]) for lane in range(min(_LANES, len(texts)))]
+    oracles = [list(_oracles(writer, search, texts[lane::_LANES])) for lane, search in enumerate(searches)]
+
+    def predict(start: int, search: Search, lane: list[tuple[int, np.ndarray]]) -> list[tuple[np.ndarray, np.ndarray]]:
+        return [
+            (oracle, derivation(search, found))
+            for index, oracle in lane[start : start + _LANE_TEXTS]
+            for found in search.best(scorer, index, writer.markov(search.types(index)), len(oracle), 0.0, 1)
+        ]
+
+    starts, batches = range(0, max(map(len, oracles)), _LANE_TEXTS), 0
+    with progress("reranker", settings.rerank_epochs * len(starts)) as advance, ThreadPoolExecutor(threads()) as pool:
         for epoch in range(1, settings.rerank_epochs + 1):
-            right = 0
-            for index, oracle in oracles:
-                for found in search.best(scorer, index, writer.markov(search.types(index)), len(oracle), 0.0, 1):
-                    predicted = derivation(search, found)
-                    right += np.array_equal(predicted["word"], oracle["word"])
+            exact = 0
+            for start in starts:
+                for oracle, predicted in chain(*pool.map(partial(predict, start), searches, oracles)):
+                    exact += np.array_equal(predicted["word"], oracle["word"])
                     for words, step in ((oracle, settings.rerank_step), (predicted, -settings.rerank_step)):
-                        features.visit(weights, step, first_field, words, padded(words))
-                        features.visit(timed, step * steps, first_field, words, padded(words))
-                steps += 1
+                        features.visit(weights, step, first_field, words, context := padded(words))
+                        features.visit(timed, step * batches, first_field, words, context)
+                batches += 1
                 advance(1)
-            log.info(
-                "reranker epoch %d of %d: %d of %d texts exact", epoch, settings.rerank_epochs, right, len(oracles)
-            )
-    return weights._replace(values=weights.values - timed.values / max(steps, 1))
+            log.info("reranker epoch %d of %d: %d texts exact", epoch, settings.rerank_epochs, exact)
+    return weights._replace(values=weights.values - timed.values / max(batches, 1))
 
 
 def derivation(search: Search, found: Found) -> np.ndarray:

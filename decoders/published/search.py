@@ -72,7 +72,7 @@ class Search:
         return np.add.reduceat(words, first_slot[:-1] - first_slot[0])
 
     def best(self, scorer: Scorer, index: int, records: Automaton, length: int, slack: float, n: int) -> list[Found]:
-        """Up to n derivations of different texts, best first. They have `length` words, give or take the share `slack`."""
+        """Up to n derivations of different texts, best first, of `length` words give or take the share `slack`."""
         k, beam, leeway = self._settings.k, self._settings.beam, math.ceil(slack * length)
         near, any_length = Lengths(max(length - leeway, 1), length + leeway), Lengths(1, 2 * length + records.states)
         for lengths, pruning in ((near, Pruning(k, beam, True)), (any_length, Pruning(k, 2 * beam, True))):
@@ -89,7 +89,7 @@ class Search:
 
     def words(self, found: Found) -> list[str]:
         """The tokens of a derivation."""
-        return [self.tokens[token] for token in self.leaves.leaves["token"][found.steps["leaf"]].tolist()]
+        return [self.tokens[leaf] for leaf in found.steps["leaf"].tolist()]
 
     def spans(self, found: Found) -> list[TokenSpan]:
         """The field segments of a derivation."""
