@@ -32,6 +32,7 @@ class Schema(Struct, frozen=True, dict=True):
         uses = Counter([id(record) for example in examples for record in example.records])  # readers share records
         columns: dict[str, dict[str, _Column]] = defaultdict(dict)
         declared: dict[str, dict[str, Kind]] = defaultdict(dict)
+        records: Counter[str] = Counter()
         for example in examples:
             for record in example.records:
                 if count := uses.pop(id(record), 0):
@@ -41,6 +42,8 @@ class Schema(Struct, frozen=True, dict=True):
                     for name, value in record.fields.items():
                         limits.check_value(example, name, value)
                         fields[name].add(value, count)
+                        fields[name].filled += count
+                    records[record.type] += count
                     declared[record.type].update(record.kinds or {})
         strings = _free_strings(examples[:: len(examples) // _KIND_SAMPLE + 1])
 
@@ -53,7 +56,10 @@ class Schema(Struct, frozen=True, dict=True):
 
         return cls(
             {t: {name: kind(t, name) for name in fields} for t, fields in columns.items()},
-            {t: {name: Seen.of(c.counts, c.classes) for name, c in fields.items()} for t, fields in columns.items()},
+            {
+                t: {name: Seen.of(c.counts, c.classes, c.filled == records[t]) for name, c in fields.items()}
+                for t, fields in columns.items()
+            },
         )
 
     def conform(self, example: Example, warned: set[str]) -> Example:
@@ -95,10 +101,7 @@ class Schema(Struct, frozen=True, dict=True):
                     yield f"field {name!r}{owner} was not in the training data{_hint(name, *known)}"
 
     def _conformed(self, example: Example, record: Record) -> Record:
-        record_type = record.type
-        if record_type not in self.types:
-            only = len(self.types) == 1 and ROW in (record_type, *self.types)  # a table names no type
-            record_type = next(iter(self.types)) if only else _spelling(record_type, *self.types)
+        record_type = record.type if record.type in self.types else self._known_type(record)
         seen = self.seen.get(record_type, {})
         fields = {}
         for given, value in record.fields.items():
@@ -113,11 +116,20 @@ class Schema(Struct, frozen=True, dict=True):
         fields = {name: fields[name] for name in seen if name in fields} | fields  # in the order of training
         return Record(record_type, fields, record.entity, record.kinds)
 
+    def _known_type(self, record: Record) -> str:
+        """A table names no type, so its rows are of the only type with their fields, and the reverse."""
+        if len(self.types) == 1 and ROW in (record.type, *self.types):
+            [(only, known)] = self.types.items()
+            if record.type == ROW or any(_spelling(name, *known) in known for name in record.fields):
+                return only
+        return _spelling(record.type, *self.types)
+
 
 class _Column:
     def __init__(self) -> None:
         self.counts: Counter[Scalar] = Counter()
         self.classes: set[type] = set()
+        self.filled = 0
 
     def add(self, value: Value, count: int) -> None:
         self.classes.add(type(value))

@@ -24,6 +24,7 @@ class Seen(Struct, omit_defaults=True, dict=True):
 
     holds: Holds
     listed: bool = False
+    always: bool = False  # every record of its type had it
     span: tuple[int | float, int | float] | None = None  # the lowest and highest number
     words: list[str] | None = None  # the commonest first; None where new ones are usual
 
@@ -34,7 +35,7 @@ class Seen(Struct, omit_defaults=True, dict=True):
         return {word.casefold(): word for word in reversed(words)} | {word: word for word in words}
 
     @classmethod
-    def of(cls, counts: Counter[Scalar], classes: set[type]) -> Self:
+    def of(cls, counts: Counter[Scalar], classes: set[type], always: bool) -> Self:
         """From the count of each value, and the classes of the values and their items."""
         numbers = [value for value in counts if isinstance(value, int | float) and not isinstance(value, bool)]
         words = [value for value, _ in counts.most_common() if isinstance(value, str)]
@@ -45,6 +46,7 @@ class Seen(Struct, omit_defaults=True, dict=True):
         return cls(
             holds,
             list in classes,
+            always,
             (min(numbers), max(numbers)) if numbers else None,
             words if closed and holds != "dates" else None,
         )

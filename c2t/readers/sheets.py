@@ -1,20 +1,14 @@
 """CSV, TSV and xlsx files as a header and rows of cells, still as they were written."""
 
 import csv
-import io
 import re
-import warnings
-import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from datetime import date, datetime, time
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from statistics import median_high
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from c2t.errors import C2TError, suggestion
-from c2t.readers import limits
-from c2t.readers.numbers import plain_number
+from c2t.readers import limits, workbooks
 from c2t.readers.options import Reading
 from c2t.readers.roles import column_name
 from c2t.readers.source import Line, Source
@@ -46,7 +40,7 @@ class Sheet(NamedTuple):
 
 def read(source: Source, reading: Reading, workbook: bool) -> Sheet:
     """The table in a file, without its empty rows and any title above it."""
-    delimiter, rows = ("", _workbook_rows(source, reading.sheet)) if workbook else _delimited_rows(source)
+    delimiter, rows = ("", starmap(Row, workbooks.rows(source, reading.sheet))) if workbook else _delimited_rows(source)
     rows = (row for row in rows if any(cell != "" for cell in row.cells))
     sample = list(islice(rows, 1 if source.live and not workbook else _SAMPLE))
     if not sample:
@@ -123,63 +117,3 @@ def _split(source: Source, lines: Iterator[Line], delimiter: str, before: int) -
             start = before + reader.line_num + 1
     except csv.Error as error:
         raise source.error(start, f"a quoted cell does not end as it should ({error})") from None
-
-
-def _workbook_rows(source: Source, name: str | None) -> Iterator[Row]:
-    from openpyxl import load_workbook
-
-    file = io.BytesIO(source.binary.read(limits.DOCUMENT))
-    try:
-        if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > limits.DOCUMENT:
-            raise C2TError(f"{source.name}: the workbook unpacks to more than the limit of {limits.DOCUMENT:,} bytes")
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
-            sheet = _chosen(source, load_workbook(file, read_only=True, data_only=True).worksheets, name)
-        sheet.reset_dimensions()  # some programs record a wrong size, which would cut the table short
-        for line, cells in enumerate(sheet.iter_rows(), 1):
-            yield Row(line, [_shown(cell) for cell in cells])
-    except C2TError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its parsers raise
-        raise C2TError(f"{source.name}: this is not a readable xlsx workbook ({error})") from None
-
-
-def _chosen(source: Source, sheets: list[Any], name: str | None) -> Any:
-    titles = {column_name(sheet.title): sheet for sheet in sheets}
-    if name is None:
-        visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-        if len(visible) == 1:
-            return visible[0]
-        sheet = next(filter(_is_table, visible), visible[0])
-        source.note(1, f"reading the sheet {sheet.title!r}; --sheet picks another")
-        return sheet
-    if column_name(name) not in titles:
-        listing = ", ".join(sheet.title for sheet in sheets)
-        raise C2TError(f"{source.name} has no sheet {name!r}{suggestion(name, titles)}; it has {listing}")
-    return titles[column_name(name)]
-
-
-def _is_table(sheet: Any) -> bool:
-    """A cover or a page of notes is not."""
-    rows = islice(sheet.iter_rows(values_only=True), _SAMPLE)
-    return sum(len(row) - row.count(None) > 1 for row in rows) > 1
-
-
-def _shown(cell: Any) -> Scalar:
-    """What a cell shows, where its format is part of its meaning: a date, a percentage, leading zeros."""
-    value = cell.value
-    if value is None or isinstance(value, bool):
-        return "" if value is None else value
-    if isinstance(value, datetime):
-        return value.date().isoformat() if value.time() == time() else value.isoformat(timespec="seconds")
-    if isinstance(value, time):
-        return value.isoformat("seconds" if value.second else "minutes")
-    if isinstance(value, date):
-        return value.isoformat()
-    if not isinstance(value, int | float):
-        return str(value).strip()
-    style = cell.number_format or ""
-    if isinstance(value, int) and re.fullmatch("00+", style):
-        return str(value).zfill(len(style))
-    if "%" in style and "%" in re.sub(r'"[^"]*"|\\.', "", style):  # a quoted sign does not scale
-        return f"{value * 100:.15g}%"
-    return value if isinstance(value, int) else plain_number(float(f"{value:.15g}"))

@@ -22,16 +22,22 @@ class Reviewer:
             self._lexicon = Lexicon.restore(state.part("lexicon"), self._schema, part.description.tokeniser)
 
     def reasons(self, example: Example, generation: Generation) -> list[str]:
-        """Unknown fields, unseen values, numbers out of range and omitted fields, for an example that conforms."""
+        """What is unknown, missing, unseen, out of range or omitted, for an example that conforms to the schema."""
         found = list(self._schema.unknown(example.records))
         said = stated(generation)
         omitted = []
         for index, record in enumerate(example.records):
             seen = self._schema.seen.get(record.type, {})
+            owner = "" if record.type == ROW else f"{record.entity or record.type} "
+            found += [
+                f"{owner}{name} is empty, as it never was in the training data"
+                for name in seen
+                if seen[name].always and name not in record.fields and not self._style.hides(record.type, name)
+            ]
             for name, value in record.fields.items():
                 if name not in seen or self._style.hides(record.type, name):
                     continue
-                label = name if record.type == ROW else f"{record.entity or record.type} {name}"
+                label = owner + name
                 for item in value if isinstance(value, list) else [value]:
                     if surprise := seen[name].surprise(item):
                         found.append(f"{label} {item!r} {surprise}")

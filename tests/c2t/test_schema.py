@@ -90,3 +90,10 @@ def test_a_new_value_surprises_only_where_new_values_were_rare(schema, field, va
 def test_training_files_may_spell_a_field_in_different_ways():
     examples = [Example("x", [Record("t", {name: "pub"})], ["A pub."]) for name in ("eatType", "eattype", "EATTYPE")]
     assert list(c2t.train(examples, "template").descriptions["template"].schema.types["t"]) == ["eatType"]
+
+
+def test_a_model_of_rows_takes_any_type_with_its_fields_and_names_the_others(caplog):
+    schema = Schema.infer([example("row", name="A")])
+    given = Example("x", [Record("shop", {"Name": "B"}), Record("owner", {"age": 50})])
+    assert [record.type for record in schema.conform(given, set()).records] == ["row", "owner"]
+    assert "record type 'owner' was not in the training data" in caplog.text

@@ -198,3 +198,8 @@ def test_any_texts_survive_quoting(read, texts, delimiter):
 def test_any_characters_are_read_or_refused_plainly(read, content):
     with suppress(C2TError):
         assert all("any.csv:" in example.origin for example in read("any.csv", content))
+
+
+def test_a_formula_without_a_saved_result_is_named(read, caplog):
+    read("a.xlsx", workbook([["name", "size"], ["a", "=1+1"]]))
+    assert "a.xlsx:2: the formula in B2 has no saved result" in caplog.text

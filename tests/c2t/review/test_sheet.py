@@ -60,13 +60,20 @@ def test_the_input_columns_are_kept_and_no_cell_is_a_formula(tmp_path):
 
 
 def test_the_reasons_name_what_is_unusual_and_nothing_else():
-    part = c2t.train(c2t.read(LISTINGS)[:150], "retrieval").part()
-    fields = {"town": "Foxley", "type": "flat", "price": 300_000, "postcode": "ZZ1 1ZZ", "garden": False}
-    said = Generation("x", "", [[0]], [Span(0, 1, 0, name) for name in ("town", "type", "price")])
+    homes = c2t.read(LISTINGS)[:150]
+    part = c2t.train(homes, "retrieval").part()
+    fields = homes[2].records[0].fields | {"postcode": "ZZ1 1ZZ"}
+    said = Generation(
+        "x", "", [[0]], [Span(0, 1, 0, name) for name in fields.keys() - {"postcode", "garden", "features"}]
+    )
     assert Reviewer(part, Style()).reasons(Example("x", [Record("row", fields)]), said) == []
-    odd = Example("x", [Record("row", fields | {"type": "castle", "price": 1, "bedrooms": 3, "moat": True})])
-    unknown, unseen, extreme, omitted = Reviewer(part, Style()).reasons(odd, said)
+    odd = Example(
+        "x", [Record("row", fields | {"type": "castle", "price": 1, "features": ["home office"], "moat": True})]
+    )
+    del odd.records[0].fields["town"]
+    unknown, empty, unseen, extreme, omitted = Reviewer(part, Style()).reasons(odd, said)
     assert unknown.startswith("field 'moat' was not")
-    assert (unseen, omitted) == ("type 'castle' was not in the training data", "omits bedrooms (3)")
+    assert (unseen, omitted) == ("type 'castle' was not in the training data", "omits features (home office)")
+    assert empty.startswith("town is empty")
     assert extreme.startswith("price 1 is outside the training range")
-    assert Reviewer(part, Style(hide=("bedrooms", "type"))).reasons(odd, said) == [unknown, extreme]
+    assert Reviewer(part, Style(hide=("features", "type", "town"))).reasons(odd, said) == [unknown, extreme]
