@@ -12,7 +12,8 @@ from c2t.readers.options import Reading
 
 app = typer.Typer(help="Learn plan grammars, and look inside them.", no_args_is_help=True)
 
-_FORMATS = {".pcfg": "pcfg", ".graphml": "graphml", ".svg": "svg"}
+_Format = Literal["text", "pcfg", "graphml", "svg"]
+_FORMATS: dict[str, _Format] = {".pcfg": "pcfg", ".graphml": "graphml", ".svg": "svg"}
 
 
 @app.command()
@@ -36,6 +37,8 @@ def induce(
 
     flags = {"plan": plan, "plan_trees": trees and str(trees)}
     chosen = settings.build(PlanSettings, flags | settings.assignments(assigned or ()))
+    if chosen.plan == "markov":
+        raise typer.BadParameter("a plan grammar is rse or rst")
     folder.check_writable(out)
     examples = with_texts([example for file in files for example in readers.stream(file, reading)])
     grammar, fit = standalone.learn(examples, with_texts(list(readers.stream(dev, reading))) if dev else [], chosen)
@@ -50,7 +53,7 @@ def show(
     model: Annotated[Path | None, typer.Option(metavar="DIR", help="The same as DIR.")] = None,
     system: SystemName = None,
     format: Annotated[
-        Literal["text", "pcfg", "graphml", "svg"] | None,
+        _Format | None,
         typer.Option(help="NLTK's PCFG text, GraphML, or one plan's tree; by default as the suffix of --out says."),
     ] = None,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="How many plans, rules and phrases to list.")] = 10,

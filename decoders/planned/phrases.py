@@ -66,7 +66,9 @@ def refit(
     old = new = grammar.parameters
     for iteration in range(1, iterations + 1):
         likelihoods, counts = zip(*map_shards(partial(em.expected_counts, new, True), shards), strict=True)
-        new = estimator.maximise(Parameters(*map(sum, zip(*counts, strict=True))), Stage(True, True))
+        new = estimator.maximise(
+            Parameters(*(np.sum(parts, axis=0) for parts in zip(*counts, strict=True))), Stage(True, True)
+        )
         log.info("EM under the plans, iteration %d of %d: log-likelihood %.1f", iteration, iterations, sum(likelihoods))
     mixed = Parameters(*((1 - _KEPT) * a + _KEPT * b for a, b in zip(new, old, strict=True)))
     chain = type_row.py_func(grammar.inventory.first_field, 0)

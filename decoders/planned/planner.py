@@ -25,10 +25,9 @@ from grammars.plans.search import Found, PlanSearch
 from grammars.plans.settings import PlanSettings
 from grammars.plans.symbols import to_sentences
 
+_ANY_LENGTH = phrases.Length(0.0, math.inf)
 _PLANS = 20
 _PLAN_MARGIN, _RECORD_MARGIN = 8.0, 4.0  # how far below the best plan, and the best record for a place, others may lie
-# Each word is scored twice, by its field and by the language model, so the plan's choices need weight to count.
-_PLAN_WEIGHT, _LENGTH_WEIGHT = 3.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -97,8 +96,8 @@ class Planner:
                 if places[name]:
                     choices = choices[:1]
                     left[name].remove(choices[0][0])
-                mean, variance = self._lengths.get(phrases.place(sentence, i)) or self._lengths.get(name, (0, math.inf))
-                slots.append(Slot(choices, i + 1 == len(sentence), mean, _LENGTH_WEIGHT / (2 * variance)))
+                mean, variance = self._lengths.get(phrases.place(sentence, i)) or self._lengths.get(name, _ANY_LENGTH)
+                slots.append(Slot(choices, i + 1 == len(sentence), mean, 0.5 / variance))
         return slots
 
     def _choices(self, name: str, records: list[int]) -> tuple[tuple[int, float], ...]:
@@ -106,9 +105,7 @@ class Planner:
         usage = self.grammar.statistics.usage.get(name)
         seen = (usage.ranks if usage else []) + [0] * len(records)
         weights = [count + 1 / len(records) for count in seen[: len(records)]]
-        ranked = sorted(
-            zip(records, (_PLAN_WEIGHT * math.log(w / sum(weights)) for w in weights), strict=True), key=lambda p: -p[1]
-        )
+        ranked = sorted(zip(records, (math.log(w / sum(weights)) for w in weights), strict=True), key=lambda p: -p[1])
         return tuple(choice for choice in ranked if choice[1] > ranked[0][1] - _RECORD_MARGIN)
 
     @cached_property
@@ -122,7 +119,5 @@ class Planner:
 
 @lru_cache(maxsize=1 << 12)
 def _lattice(planner: Planner, types: tuple[str, ...], length: int) -> Lattice:
-    plans = [
-        (planner.slots(types, to_sentences(p.string)), _PLAN_WEIGHT * p.log_p) for p in planner.plans(types, length)
-    ]
+    plans = [(planner.slots(types, to_sentences(p.string)), p.log_p) for p in planner.plans(types, length)]
     return pack(plans or [([Slot(((i, 0.0),), True) for i in range(len(types))], 0.0)])

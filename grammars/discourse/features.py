@@ -96,7 +96,7 @@ def extract(units: np.ndarray, start: int, split: int, end: int, across: bool, b
     )
     for i in range(len(out)):
         if i < len(pairs):
-            template, (one, other) = i, pairs[i]
+            template, one, other = i, int(pairs[i][0]), int(pairs[i][1])
         else:  # a bag of the opening words of each side
             side, column = divmod(i - len(pairs), _OPENING)
             template, one, other = len(pairs) + side, units[split if side else start, column], 0

@@ -26,7 +26,7 @@ class Sentences(NamedTuple):
 
 
 @njit(cache=True, nogil=True)
-def _inside(tables: Tables, tags: np.ndarray, chart: np.ndarray, viterbi: bool) -> float:
+def _inside(tables: Tables, tags: np.ndarray, chart: np.ndarray, viterbi: bool | np.bool_) -> float:
     """Fill the chart. Gives the sentence's probability, or with `viterbi` that of its best tree."""
     n = len(tags)
     attach, stop, go = tables.attach, tables.stop, tables.go

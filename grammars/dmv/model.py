@@ -107,7 +107,9 @@ def estimate(sentences: Mapping[tuple[int, ...], int], tags: int, iterations: in
     with progress("dependency model", iterations + 1) as advance:
         for _ in range(iterations + 1):
             counts = list(map_shards(partial(_expected_counts, tables), shards))
-            tables = normalised(Tables(*map(sum, zip(filled(tags, 0.0), *counts, strict=True))), _SMOOTHING)
+            tables = normalised(
+                Tables(*(np.sum(parts, axis=0) for parts in zip(filled(tags, 0.0), *counts, strict=True))), _SMOOTHING
+            )
             advance(1)
     return tables
 

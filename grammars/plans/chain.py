@@ -13,6 +13,7 @@ _UNSEEN = 0.1
 def type_chain(strings: Mapping[String, int]) -> Pcfg:
     """Each step draws a type, and whether the sentence or the text ends there, given the step before (Witten-Bell)."""
     counts: dict[Production, float] = defaultdict(float)
+    rhs: String
     for symbol in sorted({symbol for string in strings for symbol in string} - {STOP}):
         for rhs in ((symbol, _after(symbol, False)), (symbol, STOP, _after(symbol, True)), (symbol, STOP)):
             counts[_ANY, rhs] = _UNSEEN

@@ -10,7 +10,7 @@ from c2t.errors import C2TError, suggestion
 from c2t.progress import log
 from grammars.plans.chain import type_chain
 from grammars.plans.documents import Document
-from grammars.plans.grammar import EDITED, PlanGrammar, Shown, Statistics, Usage, terminals
+from grammars.plans.grammar import EDITED, Fit, PlanGrammar, Shown, Statistics, Usage, terminals
 from grammars.plans.held_out import affordable, cross_validate
 from grammars.plans.pcfg import Pcfg, counted
 from grammars.plans.pcfg_text import read_pcfg
@@ -31,6 +31,7 @@ def induce(documents: Sequence[Document], settings: PlanSettings) -> PlanGrammar
         raise C2TError("no text could be aligned with its records, so there are no plans to learn from")
     strings = [to_string(document.sentences) for document in documents]
     chain = type_chain(Counter(strings))
+    fits: dict[str, Fit]
     if settings.plan_grammar:
         rules, trees = _edited(Path(settings.plan_grammar), strings, terminals(chain))
         context, fits, share = EDITED, {}, _EDITED_SHARE
@@ -38,7 +39,7 @@ def induce(documents: Sequence[Document], settings: PlanSettings) -> PlanGrammar
         derive = _deriver(documents, settings)
         steps = {c: derive(c) for c in (CONTEXTS if settings.plan_context == "auto" else [settings.plan_context])}
         fits, shares = cross_validate(strings, steps)
-        context = max(steps, key=lambda c: fits[c].log_likelihood if fits else 0)
+        context = _best(fits) if fits else next(iter(steps))
         trees, share = steps[context], shares.get(context, 0.5)
         rules = counted(step[:2] for tree in trees for step in tree)
     if settings.plan_em:
@@ -64,6 +65,12 @@ def induce(documents: Sequence[Document], settings: PlanSettings) -> PlanGrammar
         common_rules=_common_rules(documents, trees, rules),
     )
     return PlanGrammar(rules, chain, statistics)
+
+
+def _best(fits: dict[str, Fit]) -> str:
+    """The likeliest context of those with fair coverage: rules that derive few new plans fit few new inputs."""
+    least = max(fit.coverage for fit in fits.values()) / 2
+    return max((context for context in fits if fits[context].coverage >= least), key=lambda c: fits[c].log_likelihood)
 
 
 def _deriver(documents: Sequence[Document], settings: PlanSettings) -> Callable[[str], list[list[Step]]]:

@@ -104,7 +104,7 @@ class PlanSearch:
                 taken = 1 + (top.pending[1:2] == (STOP,))
                 key = top.done + top.pending[:taken], top.pending[taken:]
                 log_p = float(np.logaddexp(top.log_p, advanced[key].log_p)) if key in advanced else top.log_p
-                advanced[key] = _Hypothesis(*key, log_p, *top[3:])
+                advanced[key] = top._replace(done=key[0], pending=key[1], log_p=log_p)
                 limit = min(limit, cost + self._margin)
                 continue
             for h in self._expand(top, self._expansions[top.pending[0]]):
