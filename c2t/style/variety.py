@@ -17,7 +17,7 @@ def varied(candidates: Sequence[Generation]) -> list[Generation]:
     It states as much as the best, and scores nearly as well. Best texts share their phrases across examples, so a text
     is the likelier the less it shares with the best.
     """
-    best = candidates[0]
+    best = max(candidates, key=lambda one: one.score or 0)
     floor, facts, usual = (best.score or 0) - _MARGIN, len(stated(best)), _trigrams(best)
     good = [one for one in candidates if (one.score or 0) >= floor and len(stated(one)) >= facts]
     weights = [_LEAST_WEIGHT + len(own ^ usual) / max(len(own | usual), 1) for own in map(_trigrams, good)]
