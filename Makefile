@@ -10,7 +10,7 @@ DEMO := out/demo
 .PHONY: test test-install lint demo docs setup
 
 test: $(READY)
-	$(BIN)/pytest
+	C2T_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-install: $(READY)
 	$(BIN)/pytest -m install tests/test_install.py
@@ -23,8 +23,8 @@ lint: $(READY)
 
 demo: $(READY)
 	$(BIN)/c2t demo --out $(DEMO)
-	$(BIN)/c2t train --system ndp $(DEMO)/train.jsonl --out $(DEMO)/model --max-minutes 0.5
-	$(BIN)/c2t train --system hybrid $(DEMO)/train.jsonl --out $(DEMO)/model --max-minutes 0.3
+	$(BIN)/c2t train --system ndp $(DEMO)/train.jsonl --out $(DEMO)/model --max-minutes 0.6
+	$(BIN)/c2t train --system hybrid $(DEMO)/train.jsonl --out $(DEMO)/model
 	$(BIN)/c2t compare --model $(DEMO)/model $(DEMO)/test.jsonl --out $(DEMO)/compare.html
 
 docs: $(READY)
