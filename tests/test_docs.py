@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+import c2t
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -36,13 +38,28 @@ def test_links_between_pages_lead_somewhere():
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
 
 
-def test_the_readmes_commands_run(workplace):
-    lines = "".join(blocks(ROOT / "README.md", "console", "sh")).replace("\\\n", " ")
-    commands = re.findall(r"^(?:\$ )?(c2t .*)", lines, re.MULTILINE)
+def run_commands(page):
+    lines = "".join(blocks(page, "console", "sh")).replace("\\\n", " ")
+    commands = re.findall(r"^(?:\$ )?((?:c2t|head|sed) .*)", lines, re.MULTILINE)
     assert commands
     for command in commands:
         done = subprocess.run(["bash", "-c", command], stdin=subprocess.DEVNULL, capture_output=True, text=True)
         assert done.returncode == 0, f"{command}\n{done.stderr}"
+
+
+def test_the_readmes_commands_run(workplace):
+    run_commands(ROOT / "README.md")
+
+
+def test_the_tutorial_ends_with_a_styled_sheet_and_a_page(workplace):
+    run_commands(ROOT / "docs" / "tutorial.md")
+    homes = c2t.read("review.xlsx")
+    assert len(homes) == 20
+    for home in homes:
+        [text], fields = home.text, home.records[0].fields
+        assert f"£{fields['price']:,}" in text and fields["street"] not in text
+        assert len(text) <= 300 and not re.search("charming|flat|offers are invited", text, re.IGNORECASE)
+    assert "reviewed" in Path("compare.html").read_text("utf-8")
 
 
 def test_the_python_guides_first_example_runs(workplace, capsys):

@@ -32,7 +32,7 @@ def convert(files: Files, *, reading: Reading) -> None:
 @reads
 def check(
     files: Files,
-    show: Annotated[int, typer.Option(min=0, metavar="N", help="How many cases of each problem to show.")] = 8,
+    show: Annotated[int, typer.Option(min=0, metavar="N", help="How many cases of each problem to show.")] = 10,
     json: Annotated[bool, typer.Option("--json", help="Print the whole report as JSON.")] = False,
     *,
     reading: Reading,

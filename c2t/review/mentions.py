@@ -41,8 +41,13 @@ class Mentions:
                 yield value, count
 
     def unsupported(self) -> Iterator[str]:
-        """Each name, number or word for a value that its records lack, where it first stands; the commonest first."""
-        for first, *others in sorted(self._unsupported.values(), key=len, reverse=True):
+        """Each name, number or word for a value that its records lack, where it first stands.
+
+        Names and numbers come first, being the surest, and among them the commonest.
+        """
+        for _, (first, *others) in sorted(
+            self._unsupported.items(), key=lambda item: (item[0].islower(), -len(item[1]))
+        ):
             yield f"{first} (and {len(others)} more like it)" if others else first
 
     def _match(self, example: Example, lexicon: Lexicon) -> None:
@@ -60,6 +65,6 @@ class Mentions:
         for _, run in groupby(enumerate(positions), lambda pair: pair[1] - pair[0]):
             inside = [position for _, position in run]
             start, end = offsets[inside[0]][0], offsets[inside[-1]][1]
-            before = text[offsets[max(inside[0] - _CONTEXT, 0)][0] : start]
+            before = text[offsets[max(inside[0] - _CONTEXT, 0)][0] : start].lstrip(".,;:!? ")
             after = text[end : offsets[min(inside[-1] + _CONTEXT, len(offsets) - 1)][1]]
             self._unsupported[text[start:end]].append(f"{example.where}: {before}[{text[start:end]}]{after}")
