@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 from c2t.facts import english, wordings
@@ -40,6 +41,8 @@ def add_wordings(usage: Usage, texts: Sequence[Sample]) -> None:
     copied: Counter[tuple[Field, str]] = Counter()
     for text, concepts in zip(texts, cells, strict=True):
         said = {mention.cell for mention in text.mentions}
+        names = {cell.value for cell in said if not lexicon.field(*text.field(cell)).few_valued}
+        said |= {cell for own in concepts.values() for cell in own if type(cell.value) is str and cell.value in names}
         tokens: list[str | None] = list(text.tokens)
         for mention in text.mentions:
             tokens[mention.start : mention.end] = [None] * (mention.end - mention.start)
@@ -56,11 +59,13 @@ def add_wordings(usage: Usage, texts: Sequence[Sample]) -> None:
             found[texts[index].field(cell), value_key(cell.value)][wording] += 1
         if concept.pooled:
             pooled[str(concept.value)][wording] += 1
+    pooling = {text.field(own[0]) for text, one in zip(texts, cells, strict=True) for c, own in one.items() if c.pooled}
+    pooling |= _twin_fields(texts)
     vague = _vague_fields(found, copied)
     for (field, value), count in held.items():
         own = found.get((field, value), Counter())
         if field not in vague and copied[field, value] + own.total() >= _STATED * count:
-            shared = Counter() if lexicon.field(*field).few_valued else pooled.get(value, Counter())
+            shared = pooled.get(value, Counter()) if field in pooling else Counter()
             own = _plainest(own) if lexicon.field(*field).few_valued else own
             if own | shared:
                 lexicon.field(*field).learnt[value] = dict(own | shared)
@@ -93,6 +98,7 @@ def _vague_fields(found: dict[tuple[Field, str], Counter[str]], copied: Counter[
 def _concepts(texts: Sequence[Sample], lexicon: Lexicon) -> Iterator[dict[Concept, list[Cell]]]:
     """For each text, the concepts of its input, with the cells that hold them."""
     context, fixed, cuts = _context_fields(texts), _fixed_types(texts), _quartiles(texts)
+    twins = _twin_fields(texts)
     for text in texts:
         concepts: dict[Concept, list[Cell]] = defaultdict(list)
         peers = Counter(record.type for record in text.example.records)
@@ -106,6 +112,8 @@ def _concepts(texts: Sequence[Sample], lexicon: Lexicon) -> Iterator[dict[Concep
                 concepts[concept].append(cell)
             if field in context or (several and field[0] in fixed and use.few_valued):
                 concept = Concept(field[1] if field in context else field, value, decoy=True)
+            elif field in twins:
+                concept = Concept("", value, pooled=True)
             elif use.few_valued or (field[0] in fixed and use.values <= _CLOSED and not is_number(cell.value)):
                 concept = Concept(field, value)
             elif not is_number(cell.value):
@@ -116,6 +124,17 @@ def _concepts(texts: Sequence[Sample], lexicon: Lexicon) -> Iterator[dict[Concep
                 continue
             concepts[concept].append(cell)
         yield concepts
+
+
+def _twin_fields(texts: Sequence[Sample]) -> set[Field]:
+    """Fields that draw on the same names, as an origin and a destination do. They share their wordings."""
+    values: dict[Field, set[str]] = defaultdict(set)
+    for text in texts[:: len(texts) // 300 + 1]:
+        for cell in given_cells(text.example):
+            if isinstance(cell.value, str):
+                values[text.field(cell)].add(cell.value)
+    sets = {field: own for field, own in values.items() if len(own) > 4}
+    return {a for a, b in permutations(sets, 2) if a[0] == b[0] and len(sets[a] & sets[b]) >= 0.7 * len(sets[a])}
 
 
 def _quartiles(texts: Sequence[Sample]) -> dict[Field, list[float]]:

@@ -15,16 +15,15 @@ WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 NEGATIONS = frozenset(["no", "not", "non", "never", "without", "nor", "neither", "none", "t", "n't", "lacks"])
 QUANTITIES = {"a": 1, "an": 1, "pair": 2, "couple": 2, "trio": 3, "dozen": 12}
 """Words that may imply a number: "a steal", "a pair of blocks"."""
+FRACTIONS = frozenset(["half", "quarter", "quarters", "thirds", "tenths"])
 ARTICLES = frozenset(["a", "an", "the"])
 YES_NO = frozenset(["yes", "no", "y", "n", "true", "false"])
 
 RELATIVES = frozenset(["who", "which", "while", "but", "also"])
 EXCLUSIVES = frozenset(["only", "other", "lone", "sole", "next", "another"])
 """Words that make a claim about the records that a sentence does not name."""
-CONNECTIVES = frozenset(
-    [*ARTICLES, "this", "its", "and", "or", "but", "with", "of", "in", "on", "at", "to", "from", "for", "by", "near"]
-    + ["called", "named", "located", "situated", "that", "which", "also", "not", "close", "next"]
-)
+_CONNECTIVES = "this its and or but with of in on at to from for by near called named located situated that which also"
+CONNECTIVES = ARTICLES | {*_CONNECTIVES.split(), "not", "close", "next"}
 """A sentence with no other words of its own lacks a verb."""
 
 _FUNCTION_WORDS = """

@@ -17,7 +17,7 @@ NEAR = "near"
 ORDINALS = ("ordinal", "nth")
 
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{0,8}[1-9])?")
-_TIME = re.compile(r"([01]?\d|2[0-3]):?([0-5]\d)")
+_TIME = re.compile(r"(?!0\d\d$)([01]?\d|2[0-3]):?([0-5]\d)")
 _SEPARATORS = {"": ("", "."), ",": (",", "."), ".": (".", ","), " ": (" ", ","), "decimal comma": ("", ",")}
 _UNITS = {"k": 10**3, "m": 10**6, " million": 10**6, "bn": 10**9, " billion": 10**9}
 

@@ -71,7 +71,7 @@ def _add_habits(usage: Usage, texts: Sequence[Sample], rules: Lexicon) -> None:
     for text in texts:
         for mention in text.mentions:
             forms[text.field(mention.cell)][mention.form] += 1
-            if mention.form not in (NEAR, LIST):
+            if is_rounding(mention.form):
                 fits[text.field(mention.cell)].update(_fitting(rules, text, mention))
     for record_type, name in sorted(_stated_derived(texts)):
         usage.fields[record_type][name] = FieldUsage(values=FEW_VALUES + 1, derived=True)
@@ -79,12 +79,12 @@ def _add_habits(usage: Usage, texts: Sequence[Sample], rules: Lexicon) -> None:
         if (use := usage.fields[field[0]].get(field[1])) is None:
             continue
         total = forms[field].total()
-        rounded = sum(count for form, count in forms[field].items() if is_rounding(form))
-        if rounded >= max(2, 0.15 * total):
-            best, count = next((form, n) for form, n in fits[field].most_common() if is_rounding(form))
-            use.rounding = best if count > total - rounded - forms[field][NEAR] else None
-        use.inexact = max(5, 0.1 * total) <= forms[field][NEAR] + (0 if use.rounding else rounded) <= 0.85 * total
-        use.rounding = None if use.inexact else use.rounding
+        best, count = next(iter(fits[field].most_common(1)), ("", 0))
+        use.rounding = best if count >= max(2, 0.1 * total) else None
+        near = sum(n for form, n in forms[field].items() if form == NEAR or is_rounding(form)) - count * bool(
+            use.rounding
+        )
+        use.inexact = max(5, 0.1 * total) <= near <= 0.85 * total
 
 
 def _stated_derived(texts: Sequence[Sample]) -> set[Field]:

@@ -89,6 +89,7 @@ class Lexicon:
         """The positions of numbers, names and words for values that stand outside every mention."""
         suspect = {at for start, end, _ in read_numbers(tokens) for at in range(start, end)}
         suspect.update(at for at, token in enumerate(tokens) if self.states_value(token))
+        suspect.update(at for at, token in enumerate(tokens) if token in english.FRACTIONS)
         if self.usage.idioms:
             frames = ((at, frame) for at in suspect for frame in idiom_frames(tokens, at))
             suspect -= {at for at, frame in frames if frame.replace("_", key(tokens[at]), 1) in self.usage.idioms}

@@ -26,6 +26,11 @@ class FieldUsage(Struct, omit_defaults=True):
         """Such a field is a choice among descriptions, rather than a name or an amount."""
         return self.values <= FEW_VALUES
 
+    @property
+    def is_name(self) -> bool:
+        """Such a field holds one of many texts, and is nearly always stated. No other word depends on which."""
+        return not self.few_valued and self.stated > 0.92 and "text" in self.forms
+
 
 class Usage(Struct):
     """How a corpus writes its values."""

@@ -53,17 +53,18 @@ def _units(texts: Sequence[Sample]) -> frozenset[str]:
 
 
 def _idioms(texts: Sequence[Sample]) -> frozenset[str]:
-    """A number is no quantity where no other ever takes its place and no cell matches it, if it is a word or the
-    scale of a value just stated: "three - point line", "4.5 out of 5"."""
+    """A number that only ever qualifies a value just stated is no quantity of its own: "40 percent from three - point
+    range", "4.5 out of 5"."""
     seen: dict[str, Counter[str]] = defaultdict(Counter)
     for text in texts:
         matched = {mention.start for mention in text.mentions}
         ends = [mention.end for mention in text.mentions if is_number(mention.cell.value)]
         for start, end, _ in read_numbers(text.tokens):
-            gaps = (text.tokens[last:start] for last in ends if start - 3 <= last < start)
-            fixed = text.tokens[start].isalpha() or any(all(key(word) not in ",;.(" for word in gap) for gap in gaps)
-            word = key(text.tokens[start]) if fixed and end == start + 1 and start not in matched else ""
-            for frame in idiom_frames(text.tokens, start):
+            reach = 6 if text.tokens[start].isalpha() else 3
+            gaps = (text.tokens[last:start] for last in ends if start - reach <= last < start)
+            fixed = any(all(key(word) not in ",;.(" for word in gap) for gap in gaps)
+            word = key(text.tokens[start]) if end == start + 1 and start not in matched else ""
+            for frame in idiom_frames(text.tokens, start) if fixed else ():
                 seen[frame][word] += 1
     least = min(_IDIOM, max(5, 0.2 * len(texts)))
     tops = ((frame, *words.most_common(1)[0], words.total()) for frame, words in seen.items())

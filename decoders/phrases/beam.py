@@ -269,6 +269,8 @@ def _offer(
     cell, index = target["cell"], wording["cell"]
     words, characters = (inputs.wordings[index].words, inputs.wordings[index].characters) if index >= 0 else (0, 0)
     base = target["score"] + wording["score"] + weights.word * words
+    if cell >= 0 and at.left >= FIRST_SLOT and at.record == inputs.cells[cell].record:
+        base -= _TWICE * (0 < inputs.wordings[index].loose == inputs.wordings[old.wording].loose)
     floor = pool[_worst(pool, 0, len(pool))].score
     fragment, used = limits.fragment * (cell == STOP), np.uint64(0)
     for step in range(at.opening, at.steps):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from itertools import pairwise
 from operator import or_
 
 import numpy as np
@@ -72,9 +73,7 @@ class Limiter:
         cells, starts = batch.inputs.cells, batch.inputs.examples["cell"]
         rates = cells["rate"] * (cells["kind"] != NAME)
         missing = np.where(rates >= ALWAYS, _OMITTED, 0.0)
-        expected = np.array(
-            [rates[start:end].sum() for start, end in zip(starts, starts[1:], strict=False)], np.float64
-        )
+        expected = np.array([rates[start:end].sum() for start, end in pairwise(starts)], np.float64)
         for index, example in enumerate(examples):
             if example.plan or style.require:
                 own = slice(starts[index], starts[index + 1])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from c2t.facts import english
 from c2t.facts.cells import ENTITY, TYPE, Cell, given_cells
+from c2t.facts.forms import LEARNT
 from c2t.generation import TokenSpan
 from c2t.records import Example
 from c2t.tokens import GLUE, ends_sentence, key
@@ -63,7 +64,7 @@ class Realiser(NamedTuple):
                     )
                 _state(tokens, spans, self.batch.cells[index], written)
             left = index
-        for cell in [self.batch.cells[index] for index in lacking] if tokens or lacking else given_cells(example):
+        for cell in [self.batch.cells[index] for index in lacking] if tokens else given_cells(example):
             self._state_plainly(example, cell, tokens, spans)
         return tokens, spans
 
@@ -82,8 +83,18 @@ class Realiser(NamedTuple):
         if stop and cell.field not in (ENTITY, TYPE):
             name = cell.field if len(example.records) == 1 else f"{record.entity or record.type} {cell.field}"
             tokens += [*lexicon.tokeniser.pieces(name.replace("_", " ")), f"{glue}:"]
-        _state(tokens, spans, cell, lexicon.wordings(record.type, cell.field, cell.value)[0].tokens)
-        tokens += [stop] if stop else []
+        opens = not any(span.record == cell.record for span in spans)
+        written = lexicon.wordings(record.type, cell.field, cell.value)[0]
+        plain = stop and written.form == LEARNT and lexicon.field(record.type, cell.field).few_valued
+        _state(tokens, spans, cell, next(iter(lexicon.by_rule(("", ""), cell.value))) if plain else written.tokens)
+        if stop:
+            tokens.append(stop)
+        elif (
+            opens
+            and cell.field != TYPE
+            and not any(slot.type == record.type for slot in self.grammar.learnt.slots.slots)
+        ):
+            tokens += lexicon.tokeniser.pieces(record.type.replace("_", " "))
 
 
 def reports(grammar: PhraseGrammar, example: Example, words: Sequence[str], offset: int) -> list[TokenSpan]:

@@ -31,7 +31,7 @@ from grammars.plans.induction import induce
 from grammars.plans.settings import PlanSettings
 
 _REFITTED = 0.03  # if more of the examples than this were held out, the grammar is learnt again on all
-_UNTUNED = Weights(word=0.1, coverage=0.5)
+_UNTUNED, _SHARPNESS = Weights(word=0.3, coverage=1.5), 0.35
 _LEAST_WEIGHT, _EDITED_WEIGHT = 0.02, 3.0
 
 
@@ -66,7 +66,7 @@ class PhraseGenerator:
         apart = set(map(id, held)) if len(held) >= FEWEST else set()
         fitted = [passage for passage in passages if id(examples[passage.example]) not in apart]
         grammar = PhraseGrammar.learn(examples, fitted, lexicon, training.seed)
-        writer = Writer(Limiter(grammar), settings.width, _UNTUNED)
+        writer = Writer(Limiter(grammar), settings.width, _UNTUNED, _SHARPNESS)
         writer = tune(replace(writer, rescorer=_rescorer(training, fitted, writer, settings)), held)
         if len(fitted) < (1 - _REFITTED) * len(passages):
             grammar = PhraseGrammar.learn(examples, passages, lexicon, training.seed)

@@ -12,14 +12,10 @@ from decoders.phrases.writer import Writer
 
 _CHARACTERS = 100_000  # of the first references that are tuned on
 FEWEST = 30
-_GRIDS = {
-    "fullness": (1.0, 1.35, 1.7),
-    "word": (0.25, 0.45, 0.6, 0.8),
-    "coverage": (1.0, 3.0),
-    "reuse": (0.4, 1.0),
-}
+_SHORT_GRIDS = {"word": (0.0, 0.15, 0.5, 0.7), "coverage": (3.0,)}
+_LONG_GRIDS = {"fullness": (1.0, 1.35, 1.7), "word": (0.45, 0.6, 0.8), "coverage": (3.0,), "reuse": (0.4, 1.0)}
 _LONG = 15  # facts in a text; in longer ones the likeliest text is too short, and repeats itself
-_SHARPNESS = (1.0, 0.4)
+_DOUBT = 12.0  # over the root of the number of examples: the BLEU that a change must gain
 _RESCORING = (0.05, 0.15, 0.4, 1.0)
 
 
@@ -35,17 +31,14 @@ def tune(writer: Writer, held: Sequence[Example]) -> Writer:
     def bleu(candidate: Writer) -> float:
         return overlap.bleu([best.text for best, *_ in candidate.write(inputs, Request())]).score()
 
-    best, top, noise = writer, bleu(writer), 2 / len(held) ** 0.5
-    for change, values in _changes(writer, inputs):
-        start, last = best, top
-        for value in values:
-            score = bleu(candidate := change(start, value))
-            log.debug("%s: %.2f", (candidate.weights, candidate.sharpness), score)
-            if score > top + noise:
-                best, top = candidate, score
-            elif score < last - noise:
-                break
-            last = score
+    is_long = writes_at_length(writer, inputs)
+    best = replace(writer, sharpness=0.0) if is_long else writer
+    top, doubt = bleu(best), _DOUBT / (len(held) * (50 if is_long else 1)) ** 0.5
+    for change, values in _changes(writer, is_long):
+        scores = {value: bleu(change(best, value)) for value in values}
+        log.debug("%.2f against %s", top, scores)
+        if scores and max(scores.values()) > top + doubt:
+            best, top = change(best, max(scores, key=scores.__getitem__)), max(scores.values())
     log.info("held-out BLEU %.1f on %d examples", top, len(held))
     return best
 
@@ -55,15 +48,11 @@ def writes_at_length(writer: Writer, examples: Sequence[Example]) -> bool:
     return bool(writer.grammar.encoder.encode(examples).inputs.cells["rate"].sum() > _LONG * len(examples))
 
 
-def _changes(
-    writer: Writer, inputs: Sequence[Example]
-) -> Iterator[tuple[Callable[[Writer, float], Writer], Sequence[float]]]:
-    is_long = writes_at_length(writer, inputs)
+def _changes(writer: Writer, is_long: bool) -> Iterator[tuple[Callable[[Writer, float], Writer], Sequence[float]]]:
+    for name, values in (_LONG_GRIDS if is_long else _SHORT_GRIDS).items():
+        yield partial(_with_weight, name), values
     if not is_long:
-        yield lambda start, value: replace(start, sharpness=value), _SHARPNESS
-    for name, values in _GRIDS.items():
-        if is_long or name not in ("fullness", "reuse"):
-            yield partial(_with_weight, name), values
+        yield lambda start, value: replace(start, sharpness=value), (1.0,)
     for name, least in writer.rescorer.weights.items():
         yield partial(_with_rescoring, name), [value for value in _RESCORING if value > least]
 

@@ -61,7 +61,8 @@ def _omissions(words: Words, bridges: Counter[Words], supported: Container[str])
         for end in range(start + 1, min(start + _LONGEST, len(words)) + 1):
             if key(words[end - 1]) in supported and is_content(key(words[end - 1])):
                 break
-            if words[:start] + words[end:] in bridges:
+            known_thing = end == start + 2 and words[start] == "the"  # "passes the ball to" describes nothing
+            if not known_thing and words[:start] + words[end:] in bridges:
                 yield start, end
 
 

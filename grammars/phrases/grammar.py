@@ -71,7 +71,7 @@ class PhraseGrammar:
     @classmethod
     def learn(cls, examples: Sequence[Example], passages: Sequence[Passage], lexicon: Lexicon, seed: int) -> Self:
         """Learn from passages of some examples."""
-        encoder = Encoder(lexicon, Traits.learn(examples), Slots.learn(examples, passages, lexicon))
+        encoder = Encoder(lexicon, Traits.learn(examples, lexicon), Slots.learn(examples, passages, lexicon))
         batch = encoder.encode([msgspec.structs.replace(example, plan=None) for example in examples])
         add_cues(encoder.slots, passages, batch, len(encoder.traits.known))
         derivations = derive(examples, passages, encoder, batch)
@@ -160,13 +160,9 @@ def _support(derivations: Sequence[Derivation], encoder: Encoder, batch: Batch, 
                     if traits:
                         units[side].append((terms_of(step.words), traits))
         units[0].append((said, description.shared))
-    copied = [slot for slot in encoder.slots.slots if "text" in encoder.lexicon.field(slot.type, slot.field).forms]
-    names = {
-        (s.type, s.field) for s in copied if s.rate > 0.9 and not encoder.lexicon.field(s.type, s.field).few_valued
-    }
     worded = {(slot.type, slot.field) for slot in encoder.slots.slots if any(slot.bound)}
     named = {record_type for record_type, mode in encoder.traits.modes.items() if mode == NAMED}
-    return find_support(units, encoder.traits.known, Roles(names, worded, named, habits.labels))
+    return find_support(units, encoder.traits.known, Roles(worded, named, habits.labels))
 
 
 def _paths(derivations: Sequence[Derivation], rules: Sequence[Rule], columns: RuleSet) -> Paths:

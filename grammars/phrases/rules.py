@@ -153,14 +153,14 @@ def _cut_rare_stretches(derivations: Sequence[Derivation], rare: set[str], judge
         faulty = [step for step in own if step.unsupported or not rare.isdisjoint(map(key, step.words))]
         for step in faulty if 2 * len(faulty) > len(own) else ():
             keys = list(map(key, step.words))
-            first = next(at for at, word in enumerate(keys) if word in rare or word in step.unsupported)
+            first = next((at for at, word in enumerate(keys) if word in rare or word in step.unsupported), 0)
             cut = max((at + 1 for at in range(first) if keys[at] in english.ARTICLES), default=0)
             if cut and judge.is_sound((step.left, step.right), step.words[:cut]):
                 step.words, step.unsupported = step.words[:cut], ()
 
 
 def _usual_styles(counts: Sequence[Counter[int]]) -> list[int]:
-    """For each rule between two labels, the styles that it meets at not much less than their share: the rest are slips."""
+    """For each rule of a pair of labels, the styles that it meets at near their share: the rest are slips."""
     overall = sum(counts, Counter())
     least = {bit: _SLIP * count / overall.total() for bit, count in overall.items()}
     return [sum(1 << bit for bit, count in own.items() if count >= least[bit] * own.total()) for own in counts]

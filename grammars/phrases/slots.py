@@ -10,7 +10,7 @@ from c2t.facts.cells import ENTITY, Cell, CellValue, is_number
 from c2t.facts.forms import LEARNT, NEAR
 from c2t.facts.lexicon import Lexicon
 from c2t.facts.matching import Mention
-from c2t.facts.usage import value_key
+from c2t.facts.usage import FEW_VALUES, value_key
 from c2t.records import Example
 from c2t.tokens import key
 
@@ -19,6 +19,7 @@ ONE = "one"
 MOST_STYLES = 63
 """A rule keeps the styles that it was seen beside as the bits of one word."""
 
+_RATED = 20  # text fields with up to so many more values than a few have a rate for each
 _REPEATED = 0.015
 _OWN_STYLE = 0.03  # a wording with this share of its field's mentions is a style of its own
 
@@ -82,19 +83,20 @@ class Slots(Struct, dict=True):
             least = 1 if use.few_valued else max(3, _OWN_STYLE * seen.total())
             styles = {form: use.few_valued and form == LEARNT for form, _ in seen.most_common(20) if form != NEAR}
             for (name, learnt), count in own[field].most_common(MOST_STYLES - len(styles)):
-                if count >= least:
+                if count >= least and (learnt or not use.is_name):
                     styles[name] = learnt and use.few_valued
             rate = (stated[field].total() + 0.5) / (held[field].total() + 0.6)
             rates = {
                 value: 0.0
-                if count >= 3 and not stated[field][value]
+                if count >= 2 + (rate < 0.5) and not stated[field][value]
                 else (stated[field][value] + 2 * rate) / (count + 2)
                 for value, count in held[field].items()
-                if use.few_valued
+                if value
             }
-            repeats = use.repeated >= _REPEATED and not use.few_valued and use.stated > 0.9 and "text" in use.forms
+            repeats = use.is_name and use.repeated >= _REPEATED
             uses = seen + Counter({name: count for (name, _), count in own[field].items()})
-            shares = [uses[name] / seen.total() for name in styles]
+            shared = 1 - sum(uses[name] for name in styles if name not in seen) / seen.total()
+            shares = [uses[name] / seen.total() * (shared if name in seen else 1) for name in styles]
             slots.append(Slot(*field, rate, rates, list(styles), list(styles.values()), repeats, shares))
         return cls(slots)
 
@@ -123,7 +125,11 @@ def _rates(
         cells = lexicon.cells(example)
         for cell in cells:
             field = (example.records[cell.record].type, cell.field)
-            value = value_key(cell.value) if lexicon.field(*field).few_valued else ""
+            value = (
+                value_key(cell.value)
+                if lexicon.field(*field).values <= _RATED * (type(cell.value) is str) + FEW_VALUES
+                else ""
+            )
             held[field][value] += 1
             stated[field][value] += cell in said
         if (budget := budget - len(cells)) < 0:

@@ -37,7 +37,6 @@ class Guards(Struct, omit_defaults=True):
 class Roles(NamedTuple):
     """What is known of fields and words before the tests."""
 
-    names: set[tuple[str, str]]  # fields whose values explain nothing
     worded: set[tuple[str, str]]  # a word that goes with the wording of such a field's value is not part of it
     named: set[str]  # record types with names
     labels: set[str]  # words that go with a slot
@@ -108,12 +107,9 @@ class _Test:
         self.ids = {trait: index for index, trait in enumerate(traits)}
         self.presence = presence = np.array([self.ids[trait._replace(test=PRESENT, outcome="")] for trait in traits])
         self.is_presence = presence == np.arange(len(traits))
-        usable = self.is_presence | np.array([(trait.type, trait.field) not in roles.names for trait in traits])
-        self.towards = significance(both, uses, held, total) * usable
-        self.against = significance(uses - both, uses, total - held, total) * usable
-        self.among_values = significance(both, both[:, presence], held, held[:, presence]) * (
-            usable & ~self.is_presence
-        )
+        self.towards = significance(both, uses, held, total)
+        self.against = significance(uses - both, uses, total - held, total)
+        self.among_values = significance(both, both[:, presence], held, held[:, presence]) * (~self.is_presence)
         by_field = np.zeros_like(self.towards)
         np.maximum.at(by_field.T, presence, np.maximum(self.towards, self.against).T)
         self.top = by_field.argmax(1)

@@ -13,8 +13,11 @@ from grammars.phrases.rules import Rule
 from grammars.phrases.walk import FIRST_SLOT, RELATIONS
 
 RULE = np.dtype(
-    [("left_styles", np.uint64), ("right_styles", np.uint64), ("log_p", np.float32), ("cumulative", np.float32)]
-    + [("uses", np.float32), ("bridge", np.int32)]
+    [
+        *((name, np.uint64) for name in ("left_styles", "right_styles")),
+        *((name, np.float32) for name in ("log_p", "cumulative", "uses")),
+        ("bridge", np.int32),
+    ]
 )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from c2t.facts.cells import CellValue, is_number, number_columns, ranks
+from c2t.facts.lexicon import Lexicon
 from c2t.facts.usage import value_key
 from c2t.records import Example, Record
 from grammars.phrases.comparisons import OUTCOMES, Column, comparable, numbers_of, outcome
@@ -60,7 +61,7 @@ class Traits(Struct, dict=True):
         self._cache: dict[tuple[str, int, str, CellValue], list[int]] = {}
 
     @classmethod
-    def learn(cls, examples: Sequence[Example]) -> Self:
+    def learn(cls, examples: Sequence[Example], lexicon: Lexicon) -> Self:
         """Find the traits of an even sample of examples."""
         sample = examples[:: len(examples) // _SAMPLE + 1]
         sizes = Counter(pair for x in sample for pair in Counter(r.type for r in x.records).items())
@@ -78,7 +79,7 @@ class Traits(Struct, dict=True):
             numbers = [value for value in seen.elements() if is_number(value)]
             if len(set(numbers)) > _FEW_NUMBERS:
                 traits.cuts[record_type][name] = np.unique(np.quantile(numbers, np.arange(1, 12) / 12)).tolist()
-            elif len(seen) <= min(_CLOSED, seen.total() / 2):
+            elif len(seen) <= min(_CLOSED, seen.total() / 2) and not lexicon.field(record_type, name).is_name:
                 traits.closed[record_type][name] = frozenset(value_key(v) for v, n in seen.items() if n > 1)
         known = dict.fromkeys(Trait(record.type, 0, "", PRESENT, "") for x in examples for record in x.records)
         for record_type, name in dict.fromkeys(
