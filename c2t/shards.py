@@ -29,13 +29,18 @@ def ranges(count: int, size: int) -> list[tuple[int, int]]:
     return [(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def map_shards(work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
-    """`work` of each shard, in order. It may run in another process, so it is picklable and changes nothing."""
+def map_threads(work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
+    """`work` of each shard, in order, within this process."""
     shards = list(shards)
-    if len(shards) > 1 and (connected := cluster.current.get()):
-        yield from connected.map(connected.share(work), shards)
-    elif len(shards) < 2 or threads() == 1:
+    if len(shards) < 2 or threads() == 1:
         yield from map(work, shards)
-    else:
-        with ThreadPoolExecutor(threads()) as pool:
-            yield from pool.map(work, shards)
+        return
+    with ThreadPoolExecutor(threads()) as pool:
+        yield from pool.map(work, shards)
+
+
+def map_shards(work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
+    """The same, but on the cluster if one is connected: so `work` is picklable, and changes nothing."""
+    if connected := cluster.current.get():
+        return connected.map(connected.share(work), list(shards))
+    return map_threads(work, shards)

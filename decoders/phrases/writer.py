@@ -6,7 +6,7 @@ from functools import partial
 
 from c2t.generation import Generation, trace
 from c2t.records import Example
-from c2t.shards import map_shards, ranges
+from c2t.shards import map_threads, ranges
 from c2t.style import Style
 from c2t.systems import Request
 from decoders.phrases.beam import Weights
@@ -40,7 +40,7 @@ class Writer:
     def write(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:
         """For each example its best text, then others that share as few rules as they can."""
         shards = [examples[start:end] for start, end in ranges(len(examples), _SHARD)]
-        return [texts for shard in map_shards(partial(self._write, request=request), shards) for texts in shard]
+        return [texts for shard in map_threads(partial(self._write, request=request), shards) for texts in shard]
 
     def search(self, examples: Sequence[Example], style: Style) -> Search:
         """A search with this writer's weights."""

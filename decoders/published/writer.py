@@ -11,7 +11,7 @@ from msgspec import structs
 from c2t.errors import C2TError
 from c2t.generation import Generation, trace
 from c2t.records import Example, Plan, record_of
-from c2t.shards import map_shards, ranges
+from c2t.shards import map_threads, ranges
 from decoders.planned.planner import Planner
 from decoders.published import records
 from decoders.published.features import NO_WEIGHTS, Weights
@@ -74,7 +74,7 @@ class Writer:
     def write(self, examples: Sequence[Example], n: int) -> list[list[Generation]]:
         """Up to n texts for each example, best first."""
         shards = [examples[start:end] for start, end in ranges(len(examples), _SHARD)]
-        return [texts for shard in map_shards(partial(self._write_shard, n), shards) for texts in shard]
+        return [texts for shard in map_threads(partial(self._write_shard, n), shards) for texts in shard]
 
     def _write_shard(self, n: int, examples: Sequence[Example]) -> list[list[Generation]]:
         search = self.search(examples)
