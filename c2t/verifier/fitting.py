@@ -10,16 +10,20 @@ from msgspec import Struct
 from scipy.sparse import csr_array
 
 from c2t.errors import C2TError
+from c2t.facts.cells import is_number
 from c2t.progress import progress
 from c2t.records import Example
 from c2t.settings import option
 from c2t.verifier.evidence import Evidence
+from c2t.verifier.glossary import title
 from c2t.verifier.holdings import EXACT, NEAR
 from c2t.verifier.network import Network, Rows
 from c2t.verifier.reading import Reader
 
 _SLIPS = 0.02  # the evidence for a label that fits in no way: training texts are sometimes wrong
+_LOOSE = 0.2  # a field whose numbers are this often only near may also be rounded to fives
 _CUSTOM = 0.08  # a field is rounded if this share of its claims are
+_CAPTIONS = 30
 _LEAST_STEPS = 1500
 
 
@@ -61,6 +65,7 @@ def fit(reader: Reader, examples: Sequence[Example], settings: VerifierSettings,
     texts = [(example, text) for example in examples for text in example.text]
     step = max(1.0, sum(len(text) for _, text in texts) / 5 / settings.most_tokens)
     texts = [texts[int(at)] for at in np.arange(0, len(texts), step)]
+    texts += _captions(examples)
     evidence, labels = Evidence(reader), len(reader.glossary.labels)
     numbering: dict[str, int] = defaultdict(lambda: len(numbering))
     rows = Rows.of(evidence.sites(texts, rng), lambda features: map(numbering.__getitem__, features), labels)
@@ -74,9 +79,22 @@ def fit(reader: Reader, examples: Sequence[Example], settings: VerifierSettings,
     shares = _optimise(network, rows, ratios, settings, rng)
     loose = {way: index for way, index in evidence.ways.items() if way != EXACT and not way.startswith(NEAR)}
     forms = {label: [way for way, index in loose.items() if shares[label, index] > _CUSTOM] for label in range(labels)}
+    near = shares[:, [index for way, index in evidence.ways.items() if way.startswith(NEAR)]].sum(1)
+    for label in np.flatnonzero(near > _LOOSE).tolist():
+        forms[label] = sorted({*forms[label], "round 5"})
     negated = sorted(label for label, count in evidence.negated.items() if count >= 3)
     names = list(numbering)
     return Fitted([names[i] for i in kept], network, Customs({k: ways for k, ways in forms.items() if ways}, negated))
+
+
+def _captions(examples: Sequence[Example]) -> list[tuple[Example, str]]:
+    """A few flat rows written out as "Bedrooms: 4", so that a column is known by its name too."""
+    texts = []
+    for example in examples[:: max(len(examples) // _CAPTIONS, 10)]:
+        if len(example.records) == 1:
+            fields = example.records[0].fields.items()
+            texts += [(example, f"{title(name)}: {value}") for name, value in fields if is_number(value)]
+    return texts
 
 
 def _optimise(
@@ -103,6 +121,6 @@ def _optimise(
                 evidence = np.full((len(pairings), labels), _SLIPS, np.float32)
                 np.add.at(evidence, at, weight.astype(np.float32))
                 posterior = network.step(batch, evidence, squares, settings.dropout, rng)
-                counts.flat += np.bincount(found.col, posterior[at] * weight / evidence[at], counts.size)
+                counts.ravel()[:] += np.bincount(found.col, posterior[at] * weight / evidence[at], counts.size)
             advance(1)
     return counts / counts.sum(1, keepdims=True)

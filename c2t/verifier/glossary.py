@@ -47,7 +47,7 @@ class Glossary(Struct, dict=True):
     """Labels are numbered by their place in `labels`."""
 
     labels: list[Label]
-    numeric: list[int]  # the labels that any number may have
+    numeric: dict[int, float]  # the labels that numbers may have, each with its largest value
     proper: list[int]  # the labels that any name or code may have
     kin: dict[int, list[int]]  # for each label with words, those that share its values: an origin and a destination
     derived: list[Field]
@@ -57,12 +57,12 @@ class Glossary(Struct, dict=True):
     def learn(cls, examples: Sequence[Example], names: Names, lexicon: Lexicon) -> Self:
         """Take the values from the records, and their other wordings from a lexicon."""
         values, derived = _values(examples, names)
-        glossary = cls([Label(*field) for field in values], [], [], {}, sorted(derived))
+        glossary = cls([Label(*field) for field in values], {}, [], {}, sorted(derived))
         words: dict[int, set[Scalar]] = {}
         for label, (field, seen) in enumerate(values.items()):
             worded = {value for value in seen if isinstance(key_of(value), str)}
             if len(worded) < len(seen) or field[1].endswith(".month"):
-                glossary.numeric.append(label)
+                glossary.numeric[label] = max([1, *(abs(float(key_of(v))) for v in seen if v not in worded)])
             if worded and (field[0] not in names.parts or lexicon.field(*field).stated > 0.02):
                 words[label] = worded
                 shaped = sum(
@@ -110,8 +110,7 @@ class Glossary(Struct, dict=True):
         learnt = lexicon.field(*field).learnt
         wordings = sorted(((n, w, v) for v in spelled for w, n in learnt.get(v, {}).items()), reverse=True)
         if _is_yes_no(spelled):  # the column's name is the likeliest wording of all
-            title = " ".join(lexicon.tokeniser.pieces(_TITLE_WORDS.sub(" ", field[1])))
-            wordings += [(0, title, next(iter(spelled)))]
+            wordings += [(0, " ".join(lexicon.tokeniser.pieces(title(field[1]))), next(iter(spelled)))]
         polar: Meanings = {}
         if len(spelled) == 2 and wordings:
             for value in spelled.values():
@@ -141,6 +140,11 @@ class Glossary(Struct, dict=True):
         parts = (" ".join(words[start:end]) for end in range(len(words) + 1) for start in range(end))
         inside = [copies[part].meanings for part in parts if part in copies and copies[part].common]
         return any(few or label not in meanings or value in meanings[label] for meanings in inside)
+
+
+def title(field: str) -> str:
+    """A field's name as words: "family Friendly" for `familyFriendly`."""
+    return _TITLE_WORDS.sub(" ", field)
 
 
 def is_code(word: str) -> bool:

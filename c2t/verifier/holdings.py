@@ -54,9 +54,10 @@ def fits(value: CellValue, near: bool = False) -> Mapping[Key, tuple[str, ...]]:
                 found[float(amount)].add(_CLOCK if clock else _fit(form.partition(" [")[0]))
         if item in english.MONTHS:
             found[float(english.MONTHS.index(item) + 1)].add(EXACT)
-        for distance in _DISTANCES if near and number is not None and number == int(number) else ():
-            for offset in range(-distance, distance + 1):
-                found[float(number + offset)].add(f"{NEAR} {distance}")
+        if near and number is not None and number == int(number):
+            for distance in _DISTANCES:
+                for offset in range(-distance, distance + 1):
+                    found[float(number + offset)].add(f"{NEAR} {distance}")
     return {key: tuple(sorted(ways)) for key, ways in found.items()}
 
 

@@ -92,7 +92,8 @@ class Network(NamedTuple):
         back = (error @ self.output.T) * (hidden > 0)
         by_site = np.add.reduceat(back, np.searchsorted(rows.site, np.arange(sites)))
         gradients = (inputs.T @ np.vstack([by_site, back]), hidden.T @ error, error.sum(0))
-        for weights, square, gradient, at in zip(self, squares, gradients, (used, ..., ...), strict=True):
+        places: tuple[np.ndarray | slice, ...] = (used, slice(None), slice(None))
+        for weights, square, gradient, at in zip(self, squares, gradients, places, strict=True):
             square[at] = total = square[at] + gradient**2
             weights[at] += _RATE * gradient / np.sqrt(total)
         return posterior

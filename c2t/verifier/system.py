@@ -1,6 +1,6 @@
 """`--system verifier`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import msgspec
@@ -23,7 +23,7 @@ from c2t.verifier.reading import Reader
 # A value that is spelled out is a claim even where training texts often get it wrong; words that only tend to go with
 # a value are none. These multiply the odds that a reading needs.
 _CAUTION = {"copy": 0.25, "wording": 2.0}
-_LEAD = 0.4  # the best field has at least this share of all fields' probability
+_LEAD = 0.5  # the best field has at least this share of all fields' probability
 _TIE = 0.8  # a second record shares a site ("14 points each") if it is nearly as likely as the first
 _DENIALS = ("no", "n", "false", "0")
 
@@ -67,11 +67,13 @@ class Verifier:
         held, sites = self._reader.read(example, text)
         offsets = self._reader.tokeniser.offsets(text)
         claims = []
+        used: set[tuple[int | None, str]] = set()
         for site, pairing, label in self._readings(sites) if sites else ():
             cells = held.get(pairing.name.record if pairing.name else None, {}).get(self._reader.whole[label], [])
             cells = [] if pairing.name and pairing.name.record is None else cells
             span = offsets[site.unit.start][0], offsets[site.unit.end - 1][1]
-            claims.append(self._judge(example, span, site, pairing, label, cells, claims))
+            claims.append(self._judge(example, span, site, pairing, label, cells, used))
+            used.add((claims[-1].record, claims[-1].field))
         return claims
 
     def _readings(self, sites: Sequence[Site]) -> Iterator[tuple[Site, Pairing, int]]:
@@ -108,17 +110,16 @@ class Verifier:
         pairing: Pairing,
         label: int,
         cells: Sequence[Cell],
-        earlier: Sequence[Claim],
+        used: Container[tuple[int | None, str]],
     ) -> Claim:
-        """Where unnamed records share a type, a claim is true if any of them bears it out."""
+        """Where unnamed records share a type, a claim is true if any of them bears it out; one not yet `used` first."""
         unit, name = site.unit, pairing.name
         record_type, field, _ = self._reader.glossary.labels[label]
         accepted = {EXACT, *self._fitted.customs.forms.get(label, ())}
         keys = self._reader.keys(unit, label)
         fitting = [c for c in cells if any(not accepted.isdisjoint(fits(c.value).get(key, ())) for key in keys)]
         stated = unit.meanings[label][0] if label in unit.meanings else unit.literal
-        used = {claim.record for claim in earlier if claim.field == field and claim.true}
-        cell = min(fitting or cells, key=lambda cell: cell.record in used, default=None)
+        cell = min(fitting or cells, key=lambda cell: (cell.record, field) in used, default=None)
         of_type = (index for index, record in enumerate(example.records) if record.type == record_type)
         record = name.record if name else cell.record if cell else next(of_type, None)
         actual = None if not cell else list(cell.value) if isinstance(cell.value, tuple) else cell.value

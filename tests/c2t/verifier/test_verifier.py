@@ -44,6 +44,9 @@ def read(model, example, text):
         ("Extras: porch and sauna.", [("porch", "extras", True), ("sauna", "extras", False)]),
         ("It has a garden.", [("garden", "garden", False)]),
         ("It has no garden.", [("garden", "garden", True)]),
+        ("It doesn't have a garden.", [("garden", "garden", True)]),
+        ("It has 2-baths and 5-rooms.", [("2", "baths", True), ("5", "rooms", True)]),
+        ("Baths: 5", [("5", "baths", False)]),
         ("It has no sauna.", []),
         ("", []),
     ],
@@ -127,7 +130,7 @@ def test_content_scores_count_different_statements(houses):
 
 def test_texts_that_state_nothing_are_refused():
     with pytest.raises(c2t.C2TError, match="no text states any value"):
-        c2t.train([Example(str(i), [Record("row", {"size": i})], ["Hello there."]) for i in range(5)], "verifier")
+        c2t.train([Example(str(i), [Record("row", {"size": f"size {i}"})], ["Hello there."]) for i in range(5)], "verifier")
 
 
 def test_command_names_the_right_value_and_can_fail(houses, cli, tmp_path):
