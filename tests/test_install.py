@@ -24,9 +24,14 @@ def run(*command, status=0, **options):
 
 
 @pytest.fixture(scope="module")
-def forms(tmp_path_factory):
-    clone = tmp_path_factory.mktemp("clone")
-    run("git", "clone", ROOT, clone)
+def clone(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clone")
+    run("git", "clone", ROOT, folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def forms(clone):
     run(sys.executable, "-m", "build", cwd=clone)
     return {
         "wheel": next(clone.glob("dist/*.whl")),
@@ -60,16 +65,18 @@ def c2t(installed, tmp_path):
     return lambda words, status=0: run(*UNPRIVILEGED, installed, *words.split(), status=status, **options)
 
 
-def test_every_file_of_the_packages_is_installed(installed, environment):
+def test_every_file_is_installed_and_every_module_imports(installed, environment, clone):
     packages = next(environment.glob("lib/*/site-packages"))
-    listed = run("git", "ls-tree", "-r", "--name-only", "HEAD", "c2t", "decoders", "grammars", "neural", cwd=ROOT)
+    listed = run("git", "ls-files", "c2t", "decoders", "grammars", "neural", cwd=clone)
     assert [name for name in listed.stdout.splitlines() if not (packages / name).exists()] == []
+    sources = [name for name in listed.stdout.splitlines() if name.endswith(".py") and "__main__" not in name]
+    modules = [name.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for name in sources]
+    run(environment / "bin/python", "-c", f"import {', '.join(modules)}", cwd=environment)
 
 
 def test_the_demo_runs_and_keeps_its_compiled_code_in_the_users_cache(c2t, tmp_path):
     assert "Generated text" in c2t("demo --out demo").stdout
     assert list(tmp_path.glob("home/.cache/numba/*/*.nbi"))
-    c2t("train --system ndp --set steps=2 demo/train.jsonl --out demo/model")
     assert "BLEU" in c2t("compare --model demo/model demo/test.jsonl --out page.html").stdout
 
     message = c2t("decode --model demo/model demo/test.jsonl --scheduler tcp://127.0.0.1:8786", status=1).stderr

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -43,7 +44,7 @@ class Dask:
         self.add_worker()
 
     def add_worker(self):
-        self._start("worker", self.address, "--no-nanny", "--nthreads", "1", "--local-directory", self.folder)
+        self._start("worker", self.address, "--no-nanny", "--nthreads", "1")
 
     def replace_worker_once_it_has_work(self):
         try:
@@ -55,7 +56,8 @@ class Dask:
 
     def _start(self, role, *options):
         loopback = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
-        self.processes.append(subprocess.Popen([sys.executable, "-m", "dask", role, *loopback, *options]))
+        command = [sys.executable, "-m", "dask", role, *loopback, *options]
+        self.processes.append(subprocess.Popen(command, env=os.environ | {"DASK_TEMPORARY_DIRECTORY": self.folder}))
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +79,20 @@ def address(dask):
 
 @pytest.fixture(scope="module")
 def model():
-    return c2t.train(EXAMPLES[:40], "retrieval")
+    return c2t.train(EXAMPLES[:40])
+
+
+@pytest.mark.parametrize(
+    "options", [{"preset": "paper"}, {"dev": EXAMPLES[40:], "settings": {"dmv": True}}], ids=["alignment", "dmv"]
+)
+def test_em_on_a_cluster_gives_the_same_model(address, tmp_path, options):
+    train = partial(c2t.train, EXAMPLES[:20], **options)
+    train().save(tmp_path / "here")
+    client = distributed.Client(address, set_as_default=False)
+    with client, distributed.get_task_stream(client) as ran, cluster.connect(address):
+        train().save(tmp_path / "there")
+    assert ran.data
+    assert len({path.read_bytes() for path in tmp_path.glob("*/hypergraph.safetensors")}) == 1
 
 
 def test_the_command_decodes_the_same_on_a_cluster(cli, address, model, tmp_path):
@@ -85,6 +100,12 @@ def test_the_command_decodes_the_same_on_a_cluster(cli, address, model, tmp_path
     (tmp_path / "data.jsonl").write_bytes(b"".join(map(native.encode, EXAMPLES[40:])))
     command = "decode", "--model", tmp_path, tmp_path / "data.jsonl", "--format", "jsonl", "--n-best", 2
     assert cli(*command, "--scheduler", address).stdout == cli(*command).stdout
+
+
+def test_alignments_are_the_same_on_a_cluster(address, model):
+    with cluster.connect(address):
+        aligned = model.align(EXAMPLES[40:])
+    assert aligned == model.align(EXAMPLES[40:])
 
 
 def test_texts_are_the_same_when_the_worker_is_killed(dask, model):

@@ -92,7 +92,7 @@ def test_trainings_at_the_same_time_share_a_new_folder(cli, data, tmp_path):
     assert sorted(contents(tmp_path / "new")) == ["a.safetensors", "b.safetensors", "model.json"]
 
 
-@pytest.mark.parametrize("options", ["--system retrieval"])
+@pytest.mark.parametrize("options", ["--system hypergraph", "--preset paper"])
 def test_the_same_seed_gives_the_same_bytes_whatever_the_threads_and_string_hashes(data, tmp_path, options):
     for run in "12":
         command = [*C2T, "train", data, "--out", tmp_path / run, "--seed", "3", *options.split()]
