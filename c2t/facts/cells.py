@@ -66,7 +66,7 @@ def given_cells(example: Example) -> list[Cell]:
 
 def derived_cells(example: Example, wanted: Container[Field] | None = None) -> list[Cell]:
     """Ranks within a column, differences between two like records, and the parts of dates; all, or those `wanted`."""
-    cells = []
+    cells: list[Cell] = []
     peers: dict[str, list[int]] = defaultdict(list)
     for index, record in enumerate(example.records):
         peers[record.type].append(index)

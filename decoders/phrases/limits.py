@@ -76,8 +76,8 @@ class Limiter:
         expected = np.array([rates[start:end].sum() for start, end in pairwise(starts)], np.float64)
         for index, example in enumerate(examples):
             if example.plan or style.require:
-                own = slice(starts[index], starts[index + 1])
-                _demand(example, batch, own, style, missing[own])
+                part = slice(starts[index], starts[index + 1])
+                _demand(example, batch, part, style, missing[part])
                 expected[index] *= not example.plan
         most = style.max_characters + 1 if style.max_characters else UNLIMITED
         table = bits.reshape(-1, self.bytes)

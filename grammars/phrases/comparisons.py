@@ -41,7 +41,7 @@ def comparable(examples: Sequence[Example], named: Container[str]) -> list[tuple
     filled = Counter(column for numbers in inputs for column in numbers)
     columns = [column for column, count in filled.most_common(_COLUMNS) if 2 * count > len(inputs)]
     likeness = {(a, b): fuzz.ratio(f"{a[0]} {a[2]}", f"{b[0]} {b[2]}") for a, b in combinations(columns, 2)}
-    pairs = []
+    pairs: list[tuple[Column, Column]] = []
     for a, b in sorted(likeness, key=lambda pair: -likeness[pair]):
         seen = Counter(outcome(numbers[a], numbers[b]) for numbers in inputs if a in numbers and b in numbers)
         if len(pairs) < _MOST and min(seen["<"], seen[">"]) > 0.1 * seen.total():

@@ -27,6 +27,7 @@ class Step:
     wording: int = -1
     style: int = -1
     right: int = 0
+    phrase: int = -1  # the style of its wording, if that is a phrase with its own grammar
 
 
 @dataclass(slots=True)
@@ -99,5 +100,7 @@ def _sentences(example: Example, passage: Passage, encoder: Encoder, batch: Batc
                     break
             else:
                 step.bit = encoder.slots.slots[slot].style(mention.cell.value, written, mention.form)
+            bound = encoder.slots.slots[slot].bound
+            step.phrase = step.bit if step.bit < len(bound) and bound[step.bit] else -1
             sentence.append(step)
             left, left_bit, done = FIRST_SLOT + slot, step.bit, mention.end

@@ -34,7 +34,8 @@ def filler_words(sentences: Iterable[Sequence[Step]], supported: Container[str])
         for at, step in enumerate(sentence):
             before = sentence[at - 1].words[-1:] if at else ()
             after = sentence[at + 1].words[:1] if at + 1 < len(sentence) else ()
-            places[step.left, step.right, before, after][step.words] += 1
+            phrases = (sentence[at - 1].phrase if at else -1, step.phrase)
+            places[step.left, step.right, before, after, phrases][step.words] += 1
     uses, optional, omitted = alone.copy(), alone.copy(), alone.copy()
     for bridges in places.values():
         without: dict[str, set[Words]] = defaultdict(set)

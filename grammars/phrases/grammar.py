@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import msgspec
 import numpy as np
@@ -17,6 +17,7 @@ from c2t.systems import State
 from grammars.phrases.backoff import spliced
 from grammars.phrases.cues import add_cues
 from grammars.phrases.derivations import Derivation, derive, relabel
+from grammars.phrases.dispersion import typicality
 from grammars.phrases.filler import Words
 from grammars.phrases.fitting import Paths, fit
 from grammars.phrases.habits import Habits
@@ -30,7 +31,7 @@ from grammars.phrases.traits import NAMED, Traits
 from grammars.phrases.walk import FIRST_SLOT, RELATIONS, STEP
 
 
-class Phrase(NamedTuple):
+class Phrase(msgspec.Struct, frozen=True):
     """A rule as users see it, with some of the training rows that it came from."""
 
     text: str
@@ -91,6 +92,8 @@ class PhraseGrammar:
         paths = _paths([derivation for derivation in derivations if derivation.sentences], rules, columns)
         tables = compile_tables(columns, bridges, encoder, len(paths.owners))
         fit(tables, batch.inputs, paths, seed)
+        is_free = [support.predicted.isdisjoint(terms_of(rule.words)) for rule in rules]
+        columns = columns._replace(bonus=typicality(columns, paths, is_free))
         used = {term for rule in rules for term in rule_terms(rule.left, rule.right, rule.words)}
         learnt = Learnt(
             encoder.traits,

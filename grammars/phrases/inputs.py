@@ -53,7 +53,8 @@ class Batch(NamedTuple):
 
     def planned(self, plans: Sequence[Plan | None]) -> "Batch":
         """The batch with a plan for each example, or none."""
-        examples, items = self.inputs.examples.copy(), []
+        examples = self.inputs.examples.copy()
+        items: list[tuple[int, int, int]] = []
         for index, plan in enumerate(plans):
             if plan:
                 start, end = examples["cell"][index : index + 2].tolist()
@@ -97,8 +98,9 @@ class Encoder(NamedTuple):
                     cell_rows.append((slot, first_record + cell.record, kind, *telling, start, end, rate))
                     cells.append(cell)
         example_rows.append((len(cells), len(record_rows), len(traits), len(traits), 0))
-        types = (EXAMPLE, RECORD, CELL, WORDING, _I, ITEM)
-        return Batch(Inputs(*map(np.array, rows, types)), cells, wordings, descriptions).planned(
+        types = (EXAMPLE, RECORD, CELL, WORDING, np.dtype(_I), ITEM)
+        inputs = Inputs(*(np.array(own, kind) for own, kind in zip(rows, types, strict=True)))
+        return Batch(inputs, cells, wordings, descriptions).planned(
             [x.plan for x in examples]
         )
 

@@ -30,13 +30,14 @@ class RuleSet(NamedTuple):
     counts: np.ndarray
     left_styles: np.ndarray
     right_styles: np.ndarray
+    bonus: np.ndarray  # added to the log probability in decoding
 
 
 def to_columns(rules: Sequence[Rule]) -> tuple[RuleSet, list[Words]]:
     """The columns of sorted rules, and their bridges."""
     bridges = {words: index for index, words in enumerate(dict.fromkeys(rule.words for rule in rules))}
-    rows = [(r.left, r.right, bridges[r.words], r.count, r.left_styles, r.right_styles) for r in rules]
-    types = (np.int32, np.int32, np.int32, np.float32, np.uint64, np.uint64)
+    rows = [(r.left, r.right, bridges[r.words], r.count, r.left_styles, r.right_styles, 0.0) for r in rules]
+    types = (np.int32, np.int32, np.int32, np.float32, np.uint64, np.uint64, np.float32)
     return RuleSet(*(np.array([row[i] for row in rows], kind) for i, kind in enumerate(types))), list(bridges)
 
 
@@ -70,7 +71,7 @@ def compile_tables(
     table = np.zeros(len(pairs), RULE)
     shares = rules.counts / totals[pairs]
     running = np.concatenate([[0], np.cumsum(shares)])
-    table["log_p"], table["cumulative"] = np.log(shares), running[1:] - running[starts[pairs]]
+    table["log_p"], table["cumulative"] = np.log(shares) + rules.bonus, running[1:] - running[starts[pairs]]
     table["left_styles"], table["right_styles"] = rules.left_styles, rules.right_styles
     table["bridge"], table["uses"] = rules.bridge, rules.counts
     with np.errstate(divide="ignore"):

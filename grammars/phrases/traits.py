@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from msgspec import Struct
 
-from c2t.facts.cells import CellValue, is_number, number_columns, ranks
+from c2t.facts.cells import CellValue, number_columns, ranks
 from c2t.facts.lexicon import Lexicon
 from c2t.facts.usage import value_key
 from c2t.records import Example, Record
@@ -76,7 +76,7 @@ class Traits(Struct, dict=True):
                 values[record.type, name][_single(value)] += 1
         traits = cls([], modes, frozenset(placed), defaultdict(dict), defaultdict(dict))
         for (record_type, name), seen in values.items():
-            numbers = [value for value in seen.elements() if is_number(value)]
+            numbers = [value for value in seen.elements() if type(value) is int or type(value) is float]
             if len(set(numbers)) > _FEW_NUMBERS:
                 traits.cuts[record_type][name] = np.unique(np.quantile(numbers, np.arange(1, 12) / 12)).tolist()
             elif len(seen) <= min(_CLOSED, seen.total() / 2) and not lexicon.field(record_type, name).is_name:
