@@ -18,6 +18,8 @@ from grammars.plans.settings import PlanSettings
 from grammars.plans.symbols import REST, String, bare, name_of, to_string
 from grammars.plans.trees import CONTEXTS, Step, record_sequences, rhetorical_structure, steps_of
 
+MOST_SENTENCES, MOST_MENTIONS = 50, 150
+
 _EDITED_SHARE = 1e-9  # the chain only stands in where the user's rules give no plan
 _SHOWN = 200
 _BINS_PER_TEXT = 6
@@ -26,9 +28,7 @@ _NARROWEST_BIN = 5
 
 def induce(documents: Sequence[Document], settings: PlanSettings) -> PlanGrammar:
     """The user's own rules if the settings name some, else G_RST if they ask for it, else G_RSE."""
-    documents = [document for document in documents if document.units]
-    if not documents:
-        raise C2TError("no text could be aligned with its records, so there are no plans to learn from")
+    documents = _usable(documents)
     strings = [to_string(document.sentences) for document in documents]
     chain = type_chain(Counter(strings))
     fits: dict[str, Fit]
@@ -65,6 +65,22 @@ def induce(documents: Sequence[Document], settings: PlanSettings) -> PlanGrammar
         common_rules=_common_rules(documents, trees, rules),
     )
     return PlanGrammar(rules, chain, statistics)
+
+
+def _usable(documents: Sequence[Document]) -> list[Document]:
+    """Parsing a plan takes cubic time, so very long ones are left out."""
+    usable, skipped = [], []
+    for document in documents:
+        if len(document.units) > MOST_SENTENCES or sum(map(len, document.units)) > MOST_MENTIONS:
+            skipped.append(document.id)
+        elif document.units:
+            usable.append(document)
+    limit = f"a plan has at most {MOST_SENTENCES} sentences and {MOST_MENTIONS} mentions"
+    if not usable:
+        raise C2TError(f"there are no plans to learn from: {limit if skipped else 'no text aligns with its records'}")
+    if skipped:
+        log.warning("%s, so %d texts are left out; the first is %s", limit, len(skipped), skipped[0])
+    return usable
 
 
 def _best(fits: dict[str, Fit]) -> str:

@@ -111,6 +111,14 @@ def test_plans_that_never_recur_have_no_held_out_coverage():
     assert {fit.coverage for fit in grammar.statistics.fits.values()} == {0}
 
 
+def test_a_plan_too_long_to_parse_is_left_out(caplog):
+    long, settings = planned([["a"]] * 51, "saga"), PlanSettings(plan="rse")
+    assert induce([long, planned([["a"]])], settings).statistics.documents == 1
+    assert "saga" in caplog.text
+    with pytest.raises(C2TError, match="at most 50 sentences"):
+        induce([long], settings)
+
+
 def test_a_root_rule_knows_the_lengths_of_its_texts():
     grammar = induce([planned([["a"]]), planned([["b"] * 9])] * 9, PlanSettings(plan="rse"))
     assert grammar.log_length_ratio(("SENT<a>",), 3) > 0 > grammar.log_length_ratio(("SENT<a>",), 19)
