@@ -1,5 +1,6 @@
 """The `angeli` system (Angeli, Liang and Klein 2010): record, fields and phrase, each chosen greedily."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from c2t.settings import option
 from c2t.systems import Request, State, Stored, Training
 from c2t.tokens import ends_sentence, key
 from decoders.baselines.chooser import Candidate, Chooser, Decision
-from decoders.baselines.decisions import STOP, History, Inventory
+from decoders.baselines.decisions import STOP, Fields, History, Inventory
 from decoders.baselines.features import Features
 from decoders.baselines.planned import planned_cells, planned_records
 from decoders.baselines.segments import Phrase, Slot, Step, segment
@@ -31,13 +32,13 @@ T = TypeVar("T")
 class AngeliSettings:
     """Settings of the `angeli` system."""
 
-    texts: int = option(5000, "The most training texts that the classifiers learn from; they are sampled.")
+    words: int = option(150_000, "The classifiers learn from a sample of the texts with about this many words.")
     phrases: int = option(60, "How many phrases are kept for each choice of fields.")
     penalty: float = option(1.0, "The L2 penalty on the classifiers' weights.")
 
     def __post_init__(self) -> None:
-        if min(self.texts, self.phrases) < 1 or not self.penalty > 0:
-            raise C2TError("the settings `texts`, `phrases` and `penalty` must be above 0")
+        if min(self.words, self.phrases) < 1 or not self.penalty > 0:
+            raise C2TError("the settings `words`, `phrases` and `penalty` must be above 0")
 
 
 class _Learnt(Struct):
@@ -63,7 +64,8 @@ class Angeli:
         """Cut the texts into phrases, and fit each classifier to the choices that they show."""
         lexicon = Lexicon.learn(training.examples, training.schema, training.tokeniser)
         texts = [(example, text) for example in training.examples for text in example.text]
-        texts = Random(training.seed).sample(texts, min(len(texts), settings.texts))
+        share = min(1, settings.words / sum(len(training.tokeniser.pieces(text)) for _, text in texts))
+        texts = Random(training.seed).sample(texts, math.ceil(share * len(texts)))
         scripts = segment(texts, lexicon)
         if not any(scripts):
             raise C2TError("there is nothing to learn from: no sentence states its records' values and no others")
@@ -89,16 +91,21 @@ class Angeli:
 
     def generate(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:
         """One text for each example."""
-        return [[self._write(example)] for example in examples]
+        return [[self._write(example, request.style.required(example))] for example in examples]
 
-    def _write(self, example: Example) -> Generation:
+    def _write(self, example: Example, required: Sequence[tuple[int, str | None]]) -> Generation:
         cells = planned_cells(example, self._lexicon)
         history = History(example, cells.values(), self._inventory, self._learnt.features)
         of_record, of_fields, of_phrase = self._learnt.choosers
         draft = Draft(example, self._lexicon)
-        while (records := _next_records(example, history)) and (record := _pick(of_record, records)) != STOP:
-            fields = _pick(of_fields, history.fields(record))
-            phrase = _pick(of_phrase, history.phrases(record, fields))
+        while records := _next_records(example, history):
+            owed = _owed(history, [cell for cell in required if cell[0] in records])
+            # Stopping must beat all the records together, or many equally good ones would each lose to it.
+            if not owed and of_record.probabilities(records).get(STOP, 0) >= 0.5:
+                break
+            record = of_record.choose({index: records[index] for index in records if index != STOP})
+            fields = of_fields.choose(owed.get(record) or history.fields(record))
+            phrase = of_phrase.choose(history.phrases(record, fields))
             history.add(record, phrase)
             for part in phrase.parts:
                 if isinstance(part, Slot):
@@ -122,8 +129,14 @@ def _next_records(example: Example, history: History) -> dict[int, Candidate]:
     return {record: candidates[record] for record in allowed if record in candidates}
 
 
-def _pick(chooser: Chooser, candidates: Mapping[T, Candidate]) -> T:
-    return list(candidates)[chooser.choose(list(candidates.values()))]
+def _owed(history: History, required: Sequence[tuple[int, str | None]]) -> dict[int, dict[Fields, Candidate]]:
+    """By record, the choices of fields that would state something that the style requires and is still unsaid."""
+    owed: dict[int, dict[Fields, Candidate]] = {}
+    for record, field in required:
+        for fields, candidate in () if history.said(record, field) else history.fields(record).items():
+            if field is None or field in fields:
+                owed.setdefault(record, {})[fields] = candidate
+    return owed
 
 
 def _replay(

@@ -1,14 +1,17 @@
 """A log-linear classifier over candidates that differ from one decision to the next."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from msgspec import Struct
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
+from scipy.special import softmax
+
+T = TypeVar("T")
 
 _RIVALS = 24  # of a decision's wrong candidates, so many are sampled to learn from
 _ITERATIONS = 80
@@ -59,9 +62,14 @@ class Chooser(Struct):
         fitted = _fit(matrix, np.array(firsts), penalty).round(4).tolist()
         return cls({label: {feature: fitted[i] for feature, i in own.items()} for label, own in ids.items()})
 
-    def choose(self, candidates: Sequence[Candidate]) -> int:
-        """The position of the likeliest candidate; of equals, the first."""
-        return int(np.argmax([self._score(*candidate) for candidate in candidates]))
+    def probabilities(self, candidates: Mapping[T, Candidate]) -> dict[T, float]:
+        """How likely each candidate is to be the right one."""
+        scores = softmax([self._score(*candidate) for candidate in candidates.values()])
+        return dict(zip(candidates, scores.tolist(), strict=True))
+
+    def choose(self, candidates: Mapping[T, Candidate]) -> T:
+        """The likeliest candidate; of equals, the first."""
+        return max(candidates, key=lambda own: self._score(*candidates[own]))
 
     def _score(self, label: str, features: Sequence[str]) -> float:
         weights = self.weights.get(label, {})

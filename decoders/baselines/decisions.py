@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from heapq import nlargest
 from typing import NamedTuple
 
 from c2t.facts.cells import Cell, number_columns, ranks
@@ -14,6 +15,7 @@ STOP = -1
 """Among records, the choice to say no more."""
 Fields = tuple[str, ...]
 
+_CHOICES = 150
 _FEW_FIELDS = 8  # of a record with more, only the stated values bear on the phrase
 _LEADERS = 6  # ranks below these are all alike
 
@@ -36,11 +38,12 @@ class Inventory:
 
     @classmethod
     def commonest(cls, phrases: Iterable[Phrase], most: int) -> "Inventory":
-        """Keep the `most` frequent phrases for each choice of fields."""
-        kept: dict[object, list[Phrase]] = defaultdict(list)
-        for phrase, _ in Counter(phrases).most_common():
-            kept[phrase.type, phrase.opens, phrase.fields].append(phrase)
-        return cls([phrase for group in kept.values() for phrase in group[:most]])
+        """Keep the `most` frequent phrases for each of a type's commonest choices of fields."""
+        groups: dict[tuple[str, bool], dict[Fields, Counter[Phrase]]] = defaultdict(lambda: defaultdict(Counter))
+        for phrase in phrases:
+            groups[phrase.type, phrase.opens][phrase.fields][phrase] += 1
+        kept = (own for group in groups.values() for own in nlargest(_CHOICES, group.values(), key=Counter.total))
+        return cls([phrase for counts in kept for phrase, _ in counts.most_common(most)])
 
     def of(self, record_type: str, opens: bool) -> dict[Fields, list[Label]]:
         """The phrases that may come next for a record of this type."""
@@ -79,9 +82,9 @@ class History:
         self.steps.append((record, phrase))
         self._said[record].update(phrase.fields)
 
-    def said(self, record: int) -> bool:
-        """Whether anything has been said of a record."""
-        return bool(self._said[record])
+    def said(self, record: int, field: str | None = None) -> bool:
+        """Whether a field, or else anything, has been said of a record."""
+        return field in self._said[record] if field else bool(self._said[record])
 
     def records(self) -> dict[int, Candidate]:
         """The records that have something new to be said of them, and `STOP` once the text has begun."""

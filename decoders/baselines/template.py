@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from msgspec import structs
+
 from c2t.errors import C2TError
 from c2t.facts.cells import ENTITY
 from c2t.generation import Generation, Span, TokenSpan, trace
 from c2t.progress import log
-from c2t.records import Example, Plan
+from c2t.records import Example, Plan, Record
 from c2t.schema import Schema
 from c2t.settings import option
+from c2t.style import Style
 from c2t.systems import Request, State, Stored, Training
 from c2t.tokens import GLUE, Tokeniser
 from decoders.baselines.planned import planned_records
@@ -66,7 +69,7 @@ class Template:
 
     def generate(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:
         """One text for each example."""
-        return [[self._filled(example) or self._plain(example)] for example in examples]
+        return [[self._filled(example) or self._shortened(example, request.style)] for example in examples]
 
     def _filled(self, example: Example) -> Generation | None:
         if not self._template:
@@ -76,7 +79,22 @@ class Template:
             log.warning("%s: no sentence of the template fits, so the records are listed", example.where)
         return generation if generation.text else None
 
-    def _plain(self, example: Example) -> Generation:
+    def _shortened(self, example: Example, style: Style) -> Generation:
+        """The plain text, less as many of its last fields as the style's length demands and does not require."""
+        records = planned_records(example)
+        required = style.required(example)
+        spare = [(i, name) for i, record in records.items() for name in record.fields if (i, name) not in required]
+        plain = self._plain(example.id, records)
+        while spare and style.max_characters and len(plain.text) > style.max_characters:
+            index, name = spare.pop()
+            fields = {other: value for other, value in records[index].fields.items() if other != name}
+            records[index] = structs.replace(records[index], fields=fields)
+            if not fields and len(records) > 1 and (index, None) not in required:
+                del records[index]
+            plain = self._plain(example.id, records)
+        return plain
+
+    def _plain(self, example_id: str, records: Mapping[int, Record]) -> Generation:
         """A sentence such as "Temperature: min 9, max 21." for each record, in the style of the training texts."""
         tokens: list[str] = []
         spans: list[TokenSpan] = []
@@ -87,14 +105,14 @@ class Template:
                 spans.append(TokenSpan(len(tokens), len(tokens) + len(words), index, field))
                 tokens.extend(words)
 
-        for index, record in planned_records(example).items():
+        for index, record in records.items():
             known = self._schema.types.get(record.type, record.fields)
             say(record.entity or record.type.replace("_", " "), index, ENTITY if record.entity else None)
             for position, name in enumerate(name for name in record.fields if name in known):
                 tokens += [glue + ("," if position else ":"), *self._tokeniser.pieces(name.replace("_", " "))]
                 say(written(record.fields[name]), index, name)
             tokens.append(glue + ".")
-        return trace(example.id, tokens, spans, self._tokeniser)
+        return trace(example_id, tokens, spans, self._tokeniser)
 
 
 def _read(path: Path) -> TemplateFile:

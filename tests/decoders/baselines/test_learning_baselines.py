@@ -9,6 +9,7 @@ from msgspec import structs
 import c2t
 from c2t.errors import C2TError
 from c2t.records import Example, Record
+from c2t.style import Style
 
 CITIES = ["Oslo", "Lima", "Cairo", "Perth", "Quito", "Dakar", "Hanoi", "Turin", "Leeds", "Kyoto"]
 BOTH = ["retrieval", "angeli"]
@@ -68,6 +69,11 @@ def test_angeli_chooses_records_by_their_values(model):
     slight, long = model.generate([trip("Oslo", "Lima", delay=8), trip("Oslo", "Lima", delay=93)], "angeli")
     assert "late" not in slight.text
     assert long.text.endswith("It runs 93 minutes late.")
+
+
+def test_angeli_says_what_a_style_requires(model):
+    [one] = model.generate([trip("Oslo", "Lima", delay=8)], "angeli", style=Style(require=("minutes",)))
+    assert one.text.endswith("It runs 8 minutes late.")
 
 
 def test_angeli_warns_of_records_that_no_phrase_fits(model, caplog):

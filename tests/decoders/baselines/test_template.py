@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import c2t
 from c2t.errors import C2TError
 from c2t.records import Example, Record
+from c2t.style import Style
 from decoders.baselines.slots import fill, parse
 
 HOUSE = Record("house", {"price": 450000, "beds": 1, "acres": 8.0, "garden": False, "near": ["park", "shop"]}, "Elm")
@@ -90,6 +91,12 @@ def test_a_faulty_file_is_refused_with_its_cause(tmp_path, source, message):
 def test_without_a_file_each_record_gets_a_sentence():
     [one] = c2t.train([STREET], "template").generate([Example("new", STREET.records[1:])])
     assert one.text == "Oak: price 90, beds 3. Ash: price 700, beds 3."
+
+
+def test_plain_text_drops_its_last_spare_fields_to_fit_a_style():
+    style = Style(max_characters=20, require=("beds",))
+    [one] = c2t.train([STREET], "template").generate([Example("new", STREET.records[1:2])], style=style)
+    assert one.text == "Oak: beds 3."
 
 
 def test_templ_writes_the_released_output_but_for_ties(corpora):
