@@ -144,7 +144,8 @@ def _trial(scorer: Scorer, forest: Forest, leaves: np.ndarray, chart: Chart, sta
         return best
     size, base = _offer(forest, chart, best_edge, np.int64(0), best - rest), np.int64(chart.first[start])
     found = _fill(scorer, forest, leaves, Pruning(np.int64(1), 0.0, np.bool_(True)), chart, size, base, -math.inf)
-    return chart.kept[base].score + rest if found else -math.inf
+    # The reranker's features can lift a hypothesis above its local score, by which it is offered again.
+    return min(chart.kept[base].score + rest, best) if found else -math.inf
 
 
 @kernel

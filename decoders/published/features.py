@@ -19,6 +19,8 @@ CONTEXT = 5
 NO_WORD = NO_FIELD = -1
 _RULE, _VALUE_WORD, _FIELD_WORD, _WORDS_PER_FIELD, _BIGRAM, _TRIGRAM, _REPEAT = range(7)
 _FIELD_TRIGRAM, _FIELDS_PER_RECORD, _NO_VALUE = range(7, 10)
+_RATES = (5.0, 20.0, 1.0, 1.0, 1.0, 1.0, 10.0, 5.0, 5.0, 1.0)
+"""How fast each kind learns. References differ in wording for no reason that a model can find, so n-grams go slowly."""
 
 
 class Weights(NamedTuple):
@@ -43,11 +45,11 @@ def mix(a: int, b: int) -> int:
 
 @inlined
 def _feature(weights: Weights, step: float, parts: tuple[int, int, int, int]) -> float:
-    """A feature's weight, after adding `step` to it."""
+    """A feature's weight, after a `step` of learning."""
     code = mix(mix(mix(mix(np.int64(1), parts[0]), parts[1]), parts[2]), parts[3])
     place = (code >> 40) & (len(weights.values) - 1)
     if step:
-        weights.values[place] += step
+        weights.values[place] += step * _RATES[parts[0]]
     return weights.values[place]
 
 
@@ -103,7 +105,7 @@ def record_closed(weights: Weights, step: float, record_type: int, fields: int) 
 
 @kernel
 def visit(weights: Weights, step: float, first_field: np.ndarray, derivation: np.ndarray, words: np.ndarray) -> float:
-    """Add `step` to the weight of each feature of a derivation, which is an array of WORD. Returns their sum.
+    """Move the weight of each feature of a derivation, which is an array of WORD, by a `step`. Returns their sum.
 
     `words` holds CONTEXT entries that end with `<s>`, the derivation's words, and `</s>`.
     """

@@ -33,7 +33,7 @@ LEAF = np.dtype(
         ("token", np.uint32),  # a hash, which tells texts apart
         ("word", np.int32),  # the LM's id
         ("tag", np.int32),  # the DMV's
-        ("detail", np.int32),  # see `detail`
+        ("detail", np.int32),  # what wrote it: a word distribution, or below NO_COLUMN a method
         ("states", np.bool_),  # it is the number or the string itself
     ],
     align=True,
@@ -63,11 +63,9 @@ def for_lm(token: str) -> str:
     return token if numeral(key(token)) is None else NUMBER
 
 
-def detail(column: int, value: float, written: float) -> int:
-    """What wrote a word: a word distribution, or below NO_COLUMN the first method that yields a number."""
-    if math.isnan(value) or math.isnan(written):
-        return column
-    return NO_COLUMN - 1 - next((method for method in range(NOISE_UP) if rounded(value, method) == written), NOISE_UP)
+def _method(value: float, written: float) -> int:
+    """The first exact method that writes a number so."""
+    return next(method for method in range(NOISE_UP) if rounded(value, method) == written)
 
 
 class Wording:
@@ -106,7 +104,7 @@ class Wording:
         leaves["word"] = [self.lm_id(token) for token in tokens]
         leaves["tag"] = self._dmv.tag(tokens) if self._dmv else NO_TAG
         leaves["detail"] = column
-        leaves["detail"][: len(stating)] = [detail(column, float(text), float(token)) for token, _ in stating]
+        leaves["detail"][: len(stating)] = [NO_COLUMN - 1 - _method(float(text), float(token)) for token, _ in stating]
         leaves["states"][: len(stating)] = leaves["states"][len(tokens) - len(copy) :] = True
         return _Listed(leaves.tobytes(), [len(group) for group in groups], tokens)
 

@@ -15,7 +15,6 @@ from decoders.published.forest import LABEL, SLOT, Forest, Lengths, Source
 from decoders.published.hypotheses import HYPOTHESIS, Scorer
 from decoders.published.leaves import GROUPS, Wording
 from decoders.published.records import Automaton
-from decoders.published.settings import PublishedSettings
 from grammars.alignment.encoding import Encoder
 from grammars.alignment.model import AlignmentGrammar, SpanReader
 from grammars.engine.heap import HEAP
@@ -41,9 +40,9 @@ class Search:
     """The encoded inputs, their leaves, and room to work in. One thread uses it at a time."""
 
     def __init__(
-        self, grammar: AlignmentGrammar, wording: Wording, settings: PublishedSettings, examples: Sequence[Example]
+        self, grammar: AlignmentGrammar, wording: Wording, k: int, beam: float, examples: Sequence[Example]
     ) -> None:
-        self._settings, self._examples = settings, examples
+        self._k, self._beam, self._examples = k, beam, examples
         self.encoder = Encoder(grammar.inventory, grammar.tokeniser)
         self.inputs = inputs = self.encoder.inputs(examples)
         self.values = self.encoder.values()
@@ -73,9 +72,10 @@ class Search:
 
     def best(self, scorer: Scorer, index: int, records: Automaton, length: int, slack: float, n: int) -> list[Found]:
         """Up to n derivations of different texts, best first, of `length` words give or take the share `slack`."""
-        k, beam, leeway = self._settings.k, self._settings.beam, math.ceil(slack * length)
+        k, beam, leeway = self._k, self._beam, math.ceil(slack * length)
         near, any_length = Lengths(max(length - leeway, 1), length + leeway), Lengths(1, 2 * length + records.states)
-        for lengths, pruning in ((near, Pruning(k, beam, True)), (any_length, Pruning(k, 2 * beam, True))):
+        for lengths, width in ((near, beam), (any_length, 2 * beam), (any_length, math.inf)):
+            pruning = Pruning(k, width, True)
             self._make_room(index, records, lengths.longest + 1, max(k, n))
             nodes = forest.build(self._source, scorer.weights, index, records, lengths, self._forest)
             if found := self._prune(scorer, index, nodes, pruning, length)[:1]:

@@ -15,7 +15,7 @@ class PublishedSettings(PlannerSettings):
     """The search, and the models that score inside it."""
 
     k: Annotated[int, Meta(ge=1, le=1000)] = option(40, "Hypotheses kept at each node of the forest.")
-    beam: Annotated[float, Meta(gt=0)] = option(6.0, "How far in log score they may lag the best of their length.")
+    beam: Annotated[float, Meta(gt=0)] = option(5.0, "How far in log score they may lag the best of their length.")
     field_words: Annotated[int, Meta(ge=1, le=1000)] = option(12, "How many of its likeliest words a field offers.")
     length_slack: Annotated[float, Meta(ge=0, le=1)] = option(
         0.1, "The share by which a text may miss its predicted length, rounded up to whole words."
@@ -30,5 +30,7 @@ class PublishedSettings(PlannerSettings):
         "str", "The reranker's features: align is BASE+ALIGN, lex adds LEX to them, and str adds STR as well."
     )
     rerank_epochs: Annotated[int, Meta(ge=1, le=1000)] = option(15, "Passes of the perceptron over the texts.")
-    rerank_step: Annotated[float, Meta(gt=0, le=100)] = option(0.002, "What one update adds to a feature's weight.")
+    rerank_step: Annotated[float, Meta(gt=0, le=100)] = option(
+        0.003, "What one update adds to the weight of an n-gram."
+    )
     rerank_texts: Annotated[int, Meta(ge=1)] = option(5000, "The most texts that it learns from.")

@@ -1,6 +1,6 @@
 """The published generator as a system: its training, its state, and its alignments."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -27,7 +27,8 @@ from grammars.lm.external import KenLM, is_binary
 from grammars.lm.model import LanguageModel
 from grammars.plans.documents import is_flat
 
-_DMV_WEIGHTS = (0.05, 0.1, 0.2, 0.4)
+_DMV_WEIGHTS = (0.01, 0.02, 0.05, 0.1, 0.2)
+_RERANKER_WEIGHTS = (0.1, 0.2, 0.3, 0.45, 0.7, 1.0)
 _LENGTH_TEXTS = 6000
 _TUNING_TEXTS = 500
 
@@ -44,15 +45,11 @@ class PublishedGenerator:
     @classmethod
     def train(cls, training: Training, settings: PublishedSettings) -> Self:
         """Run EM, and learn the length, the language model and whichever options the settings ask for."""
-        examples, texts = references(training.examples, training.tokeniser)
-        writer = _base(training, examples, texts, settings)
-        if settings.dmv:
-            dmv = DependencyModel.learn(training.examples, training.tokeniser)
-            weight = _tune_dmv(training, writer, dmv) if settings.dmv_weight is None else settings.dmv_weight
-            writer = replace(writer, dmv=dmv, dmv_weight=weight)
+        writer = _base(training, training.examples, settings)
         if settings.rerank:
-            sample = _sample(examples, texts, settings.rerank_texts, training.seed)
-            writer = replace(writer, weights=perceptron.train(writer, *sample))
+            writer = _reranked(training, writer)
+        if settings.dmv:
+            writer = _with_dmv(training, writer)
         return cls(writer)
 
     def generate(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:
@@ -106,11 +103,10 @@ class PublishedGenerator:
         return cls(writer)
 
 
-def _base(
-    training: Training, examples: Sequence[Example], texts: Sequence[Sequence[str]], settings: PublishedSettings
-) -> Writer:
-    """The generative model of these tokenised texts, each beside the example that it describes."""
+def _base(training: Training, learnt: Sequence[Example], settings: PublishedSettings) -> Writer:
+    """The generative model of some examples."""
     tokeniser = training.tokeniser
+    examples, texts = references(learnt, tokeniser)
     kenlm = KenLM(Path(settings.lm)) if settings.lm and is_binary(Path(settings.lm)) else None
     own_lm = read_arpa(Path(settings.lm)) if settings.lm and not kenlm else None
     grammar = AlignmentGrammar.fit(examples, texts, training.schema, tokeniser, settings)
@@ -142,19 +138,39 @@ def _sample(
     return [examples[i] for i in chosen], [texts[i] for i in chosen]
 
 
-def _tune_dmv(training: Training, writer: Writer, dmv: DependencyModel) -> float:
-    """The weight with the best BLEU on held-out examples, under a grammar and an LM that have not seen them."""
+def _reranked(training: Training, writer: Writer) -> Writer:
+    """The perceptron learns until rival wordings tie, so its weight against BASE is tuned on texts that it has not seen."""
+    fitted, held = training.held_out()
+    learnt = perceptron.train(
+        writer, *_sample(*references(fitted, training.tokeniser), writer.settings.rerank_texts, training.seed)
+    )
+
+    def weighted(weight: float) -> Writer:
+        return replace(writer, weights=learnt._replace(values=weight * learnt.values))
+
+    return weighted(_tune("reranker", _RERANKER_WEIGHTS, weighted, held))
+
+
+def _with_dmv(training: Training, writer: Writer) -> Writer:
+    """Unless it is set, the DMV's weight is tuned under a grammar and an LM that have not seen the held-out texts."""
+    dmv, weight = DependencyModel.learn(training.examples, training.tokeniser), writer.settings.dmv_weight
+    if weight is None:
+        fitted, held = training.held_out()
+        blind = writer if training.dev or not held else _base(training, fitted, writer.settings)
+        weight = _tune("DMV", _DMV_WEIGHTS, lambda w: replace(blind, dmv=dmv, dmv_weight=w), held)
+    return replace(writer, dmv=dmv, dmv_weight=weight)
+
+
+def _tune(name: str, weights: Sequence[float], weighted: Callable[[float], Writer], held: Sequence[Example]) -> float:
+    """The weight with the best BLEU on held-out examples; with none of those, the least."""
     from c2t.evaluation.overlap import Overlap
 
-    fitted, held = training.held_out()
+    known = weighted(weights[0]).grammar.inventory.type_ids
+    held = [example for example in held if any(record.type in known for record in example.records)][:_TUNING_TEXTS]
     if not held:
-        return _DMV_WEIGHTS[0]
-    if not training.dev:
-        writer = _base(training, *references(fitted, training.tokeniser), writer.settings)
-    held = [x for x in held[:_TUNING_TEXTS] if any(r.type in training.schema.types for r in x.records)]
+        return weights[0]
     overlap, scores = Overlap([example.text for example in held], paper_bleu=False, tokenize=None), {}
-    for weight in _DMV_WEIGHTS:
-        written = replace(writer, dmv=dmv, dmv_weight=weight).write(held, 1)
-        scores[weight] = overlap.tallies([texts[0].text for texts in written])["bleu"].score()
-        log.info("DMV weight %g: held-out BLEU %.1f", weight, scores[weight])
+    for weight in weights:
+        scores[weight] = overlap.tallies([texts[0].text for texts in weighted(weight).write(held, 1)])["bleu"].score()
+        log.info("%s weight %g: held-out BLEU %.1f", name, weight, scores[weight])
     return max(scores, key=scores.__getitem__)

@@ -28,6 +28,7 @@ from grammars.lm.external import KenLM
 from grammars.lm.model import LanguageModel
 
 _SHARD = 128
+_PLAN_BEAM = 1.4  # hypotheses under different plans have different costs ahead of them
 _WORDS_PER_ITEM = 2, 6  # the least and most, on average, for each item of a plan that the user fixes
 
 
@@ -69,7 +70,8 @@ class Writer:
 
     def search(self, examples: Sequence[Example]) -> Search:
         """A search over some inputs."""
-        return Search(self.grammar, self.wording, self.settings, examples)
+        beam = self.settings.beam * (_PLAN_BEAM if self.planner else 1)
+        return Search(self.grammar, self.wording, self.settings.k, beam, examples)
 
     def write(self, examples: Sequence[Example], n: int) -> list[list[Generation]]:
         """Up to n texts for each example, best first."""
