@@ -48,6 +48,11 @@ def as_date(value: str) -> date | None:
         return None
 
 
+def items_of(value: str) -> tuple[str, ...]:
+    """The items of a list that is written as one string."""
+    return tuple(filter(None, re.split(r"\s*[;|]\s*|,\s+", value))) or (value,)
+
+
 def given_cells(example: Example) -> list[Cell]:
     """The cells that the records hold. An entity gets one unless a field repeats it."""
     cells = []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from c2t.facts import english
-from c2t.facts.cells import CellValue, Field, as_date, given_cells, is_number
+from c2t.facts.cells import CellValue, Field, as_date, given_cells, is_number, items_of
 from c2t.facts.concepts import Sample, add_wordings
 from c2t.facts.forms import LEARNT, NEAR, is_rounding, number_in
 from c2t.facts.lexicon import Lexicon
@@ -58,10 +58,18 @@ def _sizes(texts: Sequence[Sample]) -> Usage:
     usage = Usage()
     for (record_type, name), seen in values.items():
         fields = usage.fields.setdefault(record_type, {})
-        fields[name] = FieldUsage(values=len(seen))
+        fields[name] = FieldUsage(values=len(seen), listed=_are_lists(seen))
         for part in ("weekday", "month") if all(map(as_date, seen)) else ():  # for wordings in another language
             fields[f"{name}.{part}"] = FieldUsage(values=FEW_VALUES + 1, derived=True)
     return usage
+
+
+def _are_lists(values: set[str]) -> bool:
+    """Lists share their items, in any place; "Paris, France" is no list."""
+    split = [items_of(value) for value in values if not value.startswith("(")]
+    heads, tails = {items[0] for items in split}, {item for items in split for item in items[1:]}
+    several = sum(len(items) > 1 for items in split)
+    return several >= max(4, 0.3 * len(values)) and len(heads & tails) >= max(2, 0.25 * len(tails))
 
 
 def _add_habits(usage: Usage, texts: Sequence[Sample], rules: Lexicon) -> None:
@@ -207,21 +215,21 @@ def _items(text: Sample, mention: Mention, lexicon: Lexicon) -> list[Site]:
 
 
 def _add_articles(usage: Usage, texts: Sequence[Sample], lexicon: Lexicon) -> None:
-    """A short word that comes before one item of a list, and not before all, is part of it: "a conservatory"."""
-    before: dict[Field, dict[str, Counter[tuple[str, ...]]]] = defaultdict(lambda: defaultdict(Counter))
+    """A short word that mostly comes between a list's joiner and a certain item is part of it: "a conservatory"."""
+    seen: dict[tuple[Field, str], Counter[str]] = defaultdict(Counter)
     for text in texts:
-        for mention in (mention for mention in text.mentions if mention.form == LIST and mention.start):
-            for site in _items(text, mention, lexicon):
-                words = tuple(text.tokens[mention.start + site.start - 1 : mention.start + site.end])
-                before[text.field(mention.cell)][value_key(site.options[0].cell.value)][words] += 1
-    for (record_type, name), items in before.items():
-        use = usage.fields[record_type][name]
-        everywhere = Counter(words[0] for counts in items.values() for words in counts.elements())
-        for item, counts in items.items():
-            (words, count), total = counts.most_common(1)[0], counts.total()
-            own = count >= max(2, 0.8 * total) and everywhere[words[0]] < 0.8 * everywhere.total()
-            if words[0].isalpha() and len(words[0]) < 5 and (own or words[0] in ("a", "an")):
-                use.learnt[item], use.written[item] = {" ".join(words): count}, {" ".join(words): count}
+        for mention in (mention for mention in text.mentions if mention.form == LIST):
+            tokens = text.tokens[mention.start : mention.end]
+            for before, site in pairwise(_items(text, mention, lexicon)):
+                word = tokens[site.start - 1]
+                joins = site.start - before.end < 2 or not word.isalpha() or len(word) > 4 or word in ("and", "or")
+                wording = "" if joins else " ".join(tokens[site.start - 1 : site.end])
+                seen[text.field(mention.cell), value_key(site.options[0].cell.value)][wording] += 1
+    for ((record_type, name), item), counts in seen.items():
+        wording, count = counts.most_common(1)[0]
+        if wording and count >= 0.8 * counts.total():
+            use = usage.fields[record_type][name]
+            use.learnt[item], use.written[item] = {wording: count}, {wording: count}
 
 
 def _joiners(texts: Sequence[Sample], lexicon: Lexicon) -> tuple[list[str], list[str], list[str]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import msgspec
 
 from c2t.facts import english
-from c2t.facts.cells import RANK, Cell, CellValue, Field, derived_cells, given_cells
+from c2t.facts.cells import RANK, Cell, CellValue, Field, derived_cells, given_cells, items_of
 from c2t.facts.forms import COPY, LEARNT, ORDINALS, is_rounding, listing, number_in, renderings
 from c2t.facts.matching import Matcher, Mention
 from c2t.facts.numbers import idiom_frames, read_numbers
@@ -40,6 +40,7 @@ class Lexicon:
         self.usage, self.matcher, self.tokeniser, self._learning = usage, matcher, tokeniser, learning
         self._fields = {(t, name): use for t, fields in usage.fields.items() for name, use in fields.items()}
         self._derived = {field for field, use in self._fields.items() if use.derived}
+        self._listed = {field for field, use in self._fields.items() if use.listed}
         self._wordings: Callable[..., list[Wording]] = lru_cache(maxsize=1 << 16, typed=True)(self._list_wordings)
         near = None if learning else {field for field, use in self._fields.items() if use.inexact}
         self._finder = SiteFinder(tokeniser, lru_cache(maxsize=1 << 17, typed=True)(self._surfaces), near)
@@ -68,14 +69,16 @@ class Lexicon:
 
     def cells(self, example: Example) -> list[Cell]:
         """The given cells, then the derived ones of the kinds that training texts state."""
+        cells = given_cells(example)
+        if self._listed:
+            cells = [c._replace(value=self._value((example.records[c.record].type, c.field), c.value)) for c in cells]
         if self._learning:
-            derived = derived_cells(example)
-            return given_cells(example) + [c for c in derived if not c.field.endswith(RANK) or c.value in range(13)]
-        return given_cells(example) + (derived_cells(example, self._derived) if self._derived else [])
+            return cells + [c for c in derived_cells(example) if not c.field.endswith(RANK) or c.value in range(13)]
+        return cells + (derived_cells(example, self._derived) if self._derived else [])
 
     def wordings(self, record_type: str, field: str, value: CellValue | list) -> list[Wording]:
         """The true ways to write a value, likeliest first. A value not seen in training is copied."""
-        return self._wordings((record_type, field), tuple(value) if isinstance(value, list) else value)
+        return self._wordings((record_type, field), self._value((record_type, field), value))
 
     def sites(self, example: Example, tokens: Sequence[str], cells: Sequence[Cell] | None = None) -> list[Site]:
         """The numbers and wordings of a text, each with every cell that it could state."""
@@ -111,6 +114,11 @@ class Lexicon:
         if field[1].endswith(RANK):
             return {tokens: forms for tokens, forms in grouped.items() if forms[0] in ORDINALS} or grouped
         return grouped
+
+    def _value(self, field: Field, value: CellValue | list) -> CellValue:
+        if isinstance(value, str) and field in self._listed:
+            return items_of(value)
+        return tuple(value) if isinstance(value, list) else value
 
     def _surfaces(self, field: Field, value: CellValue) -> list[Surface]:
         use = self.field(*field)

@@ -15,6 +15,7 @@ class FieldUsage(Struct, omit_defaults=True):
     stated: float = 0.0  # the share of its cells that texts state
     repeated: float = 0.0  # the share of its mentions that state a cell again
     derived: bool = False
+    listed: bool = False  # its values are lists in one string: "PC, Xbox"
     inexact: bool = False  # texts often give a number that is only close
     rounding: str | None = None  # the form that texts round it with
     forms: dict[str, dict[str, float]] = {}  # by `size_of`, and "" for all: the share of mentions that each form fits

@@ -8,16 +8,18 @@ from c2t.facts.cells import is_number
 from c2t.facts.concepts import Sample
 from c2t.facts.forms import number_in
 from c2t.facts.numbers import idiom_frames, read_numbers
-from c2t.facts.usage import Usage
+from c2t.facts.usage import FieldUsage, Usage
 from c2t.tokens import Tokeniser, key
 
 _CAPITAL_NOUNS = 0.08  # a language whose texts have so many capitals outside their values gives them to all nouns
 _IDIOM = 20
+_OPEN = 40
 
 
 def add_word_classes(usage: Usage, texts: Sequence[Sample], tokeniser: Tokeniser) -> None:
     """Fill in `value_words`, `plain_words`, `units` and `idioms`."""
     inside: Counter[str] = Counter()
+    held: Counter[str] = Counter()  # uses where a value of the input has the word, mentioned or not
     everywhere: Counter[str] = Counter()
     follows: dict[str, Counter[bool]] = defaultdict(Counter)  # for each marked word: does it stand by a value?
     capitals = 0
@@ -27,12 +29,18 @@ def add_word_classes(usage: Usage, texts: Sequence[Sample], tokeniser: Tokeniser
         edges = {at for mention in text.mentions for at in (mention.start - 1, mention.end, mention.end + 1)}
         within = {at for mention in text.mentions for at in range(mention.start, mention.end)}
         inside.update(key(text.tokens[at]) for at in within)
+        own = _words_of_values(text, usage, tokeniser)
+        held.update(word for word in map(key, text.tokens) if word in own)
         for at, token in enumerate(text.tokens):
             if token != token.lower() or not token.isalpha():
                 follows[key(token)][at in numbers or (at in edges and everywhere[key(token)] > 0.05 * len(texts))] += 1
                 capitals += token.istitle() and at not in within
-    content = {word for word in inside if word not in english.FUNCTION_WORDS and any(map(str.isalnum, word))}
-    usage.value_words = frozenset(word for word in content if inside[word] >= 0.6 * everywhere[word])
+    content = {word for word in inside | held if word not in english.FUNCTION_WORDS and any(map(str.isalnum, word))}
+    usage.value_words = frozenset(
+        word
+        for word in content
+        if inside[word] >= 0.6 * everywhere[word] or held[word] >= max(3, 0.9 * everywhere[word])
+    )
     labels = {word for word, seen in follows.items() if seen[True] >= max(3, 0.4 * seen.total())}
     nouns = not tokeniser.english and capitals > _CAPITAL_NOUNS * everywhere.total()
     least = 3 if nouns else max(5, 0.2 * len(texts))
@@ -40,6 +48,18 @@ def add_word_classes(usage: Usage, texts: Sequence[Sample], tokeniser: Tokeniser
     lettered = {word for word in labels | common if any(map(str.isalpha, word)) and number_in(word) is None}
     usage.plain_words = frozenset({word for word in lettered if inside[word] < 0.1 * everywhere[word]} | {"i"})
     usage.units, usage.idioms = _units(texts) if tokeniser.english else frozenset(), _idioms(texts)
+
+
+def _words_of_values(text: Sample, usage: Usage, tokeniser: Tokeniser) -> set[str]:
+    """The words in an input's values, for fields that have too many values to guard words by."""
+    values = (
+        item
+        for record in text.example.records
+        for name, value in record.fields.items()
+        if type(value) in (str, list) and usage.fields.get(record.type, {}).get(name, FieldUsage()).values > _OPEN
+        for item in (value if isinstance(value, list) else [value])
+    )
+    return {key(token) for value in values for token in tokeniser.pieces(str(value))}
 
 
 def _units(texts: Sequence[Sample]) -> frozenset[str]:

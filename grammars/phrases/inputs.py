@@ -100,9 +100,7 @@ class Encoder(NamedTuple):
         example_rows.append((len(cells), len(record_rows), len(traits), len(traits), 0))
         types = (EXAMPLE, RECORD, CELL, WORDING, np.dtype(_I), ITEM)
         inputs = Inputs(*(np.array(own, kind) for own, kind in zip(rows, types, strict=True)))
-        return Batch(inputs, cells, wordings, descriptions).planned(
-            [x.plan for x in examples]
-        )
+        return Batch(inputs, cells, wordings, descriptions).planned([x.plan for x in examples])
 
     def _cells(self, example: Example, description: Description) -> list[tuple[Cell, int, int]]:
         """Each cell that has a slot, with that and its kind. A name that two records share names neither."""

@@ -16,7 +16,7 @@ from msgspec import Struct
 from c2t.facts import english
 from c2t.facts.association import incidence, significance, threshold
 from c2t.tokens import key
-from grammars.phrases.traits import OTHER, PRESENT, VALUE, Trait
+from grammars.phrases.traits import OTHER, PRESENT, RANGE, VALUE, Trait
 from grammars.phrases.walk import FIRST_SLOT
 
 WHOLE, LEFT, RIGHT = range(3)
@@ -152,6 +152,7 @@ class _Test:
         bans, needs = (set(np.flatnonzero(table[index]).tolist()) for table in (self.banned, self.needed))
         unseen = (traits[ban]._replace(test=OTHER, outcome="") for ban in bans if traits[ban].test == VALUE)
         bans |= {self.ids[trait] for trait in unseen}
+        bans |= self._borders(index, bans)
         strength = np.maximum(self.among_values[index], self.against[index] * ~self.is_presence)
         best = int(strength.argmax())
         if strength[best] > _SURE and (denies or traits[best].outcome in english.YES_NO):
@@ -159,6 +160,20 @@ class _Test:
         for table, found in ((guards.bans, bans), (guards.needs, needs)):
             for trait in found:
                 table.setdefault(trait, []).append(self.terms[index])
+
+    def _borders(self, index: int, bans: set[int]) -> set[int]:
+        """A word for the numbers past some threshold is not safe in the range that the threshold lies in."""
+        both, _, held, _ = self.counts
+        borders = set()
+        for ban in (ban for ban in bans if self.traits[ban].test == RANGE and not both[index, ban]):
+            for step in (-1, 1):
+                near, far = (
+                    self.traits[ban]._replace(outcome=str(int(self.traits[ban].outcome) + n * step)) for n in (1, 2)
+                )
+                if far in self.ids:
+                    rates = [both[index, self.ids[trait]] / max(held[0, self.ids[trait]], 1) for trait in (near, far)]
+                    borders |= {self.ids[near]} if rates[0] < 0.75 * rates[1] else set()
+        return borders
 
     def _license(self) -> list[str]:
         """Tie each description of a named record to the trait, or the blank, that is most typical of it."""

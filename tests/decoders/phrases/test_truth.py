@@ -124,3 +124,22 @@ def test_another_language_keeps_its_nouns_and_its_decimal_comma():
 
     bikes = [bike(number) for number in range(70)]
     assert [text.text for text in c2t.train(bikes[:50]).generate(bikes[50:])] == [bike.text[0] for bike in bikes[50:]]
+
+
+def test_a_list_in_one_string_is_a_list_and_a_threshold_holds():
+    rng = random.Random(4)
+    genres = ["shooter", "puzzle", "racing", "strategy", "platformer", "sport", "trivia"]
+
+    def game(number):
+        own, score = rng.sample(genres, rng.randint(1, 3)), rng.randint(0, 100)
+        said = " and ".join(filter(None, [", ".join(own[:-1]), own[-1]]))
+        text = f"Game{number} is a {said} game. {'It is a classic and' if score > 70 else 'It'} scored {score}."
+        fields = {"name": f"Game{number}", "genres": ", ".join(own), "score": score}
+        return Example(str(number), [Record("game", fields)], [text])
+
+    games = [game(number) for number in range(500)]
+    written = c2t.train(games[:300]).generate(games[300:])
+    for example, generation in zip(games[300:], written, strict=True):
+        assert generation.text.split(".")[0] == example.text[0].split(".")[0]
+        assert "classic" not in generation.text or example.records[0].fields["score"] > 70
+    assert any("classic" in generation.text for generation in written)
