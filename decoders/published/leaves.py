@@ -1,6 +1,5 @@
 """The leaves of the forest: the words that each value can write."""
 
-import math
 import re
 import zlib
 from collections import defaultdict

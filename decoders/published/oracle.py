@@ -26,7 +26,7 @@ class Oracle(NamedTuple):
 
 
 def oracles_of(writer: Writer, search: Search, texts: Sequence[Sequence[str]]) -> Iterator[Oracle]:
-    """The oracles that the forests hold. Others use a value twice or a word that is no leaf, so no weights reach them."""
+    """The oracles that the forests hold. No weights reach one that uses a value twice, or a word with no leaf."""
     first_field, encoded = writer.grammar.inventory.first_field, search.encoder.texts(texts)
     aligned = best_steps(writer.grammar.parameters, Corpus(first_field, search.values, search.inputs, encoded))
     first_leaf, held = search.leaves.first[::GROUPS].tolist(), search.inputs.slots.tolist()

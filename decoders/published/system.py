@@ -139,7 +139,7 @@ def _sample(
 
 
 def _reranked(training: Training, writer: Writer) -> Writer:
-    """The perceptron learns until rival wordings tie, so its weight against BASE is tuned on texts that it has not seen."""
+    """The perceptron learns until rival wordings tie, so its weight against BASE is tuned on held-out texts."""
     fitted, held = training.held_out()
     learnt = perceptron.train(
         writer, *_sample(*references(fitted, training.tokeniser), writer.settings.rerank_texts, training.seed)

@@ -10,6 +10,7 @@ from msgspec import structs
 
 from c2t.errors import C2TError
 from c2t.generation import Generation, trace
+from c2t.progress import log
 from c2t.records import Example, Plan, record_of
 from c2t.shards import map_threads, ranges
 from decoders.planned.planner import Planner
@@ -84,7 +85,9 @@ class Writer:
         written = []
         for index, (example, length) in enumerate(zip(examples, lengths, strict=True)):
             if not any(record.type in self.grammar.inventory.type_ids for record in example.records):
-                raise C2TError(f"{example.where}: none of the example's record types was in the training data")
+                log.warning("%s: no record type of the example is known, so its text is empty", example.where)
+                written.append([Generation(example.id, "", [], [])])
+                continue
             if example.plan:
                 written.append(self._follow(example, example.plan, length, n))
                 continue

@@ -175,7 +175,7 @@ def test_em_finds_the_records_that_texts_mention(corpus):
     texts = [tokeniser.split(x.text[0]) for x in examples]
     for x, tokens, spans in zip(examples, texts, grammar.spans(examples, texts), strict=True):
         assert [at for span in spans for at in range(span.start, span.end)] == list(range(len(tokens)))
-        for span, token in ((span, token) for span in spans for token in tokens[span.start : span.end]):
+        for span, token in ((s, token) for s in spans for token in tokens[s.start : s.end]):
             if token.isdigit() and any(int(token) in record.fields.values() for record in x.records):
                 hits[x.records[span.record].fields.get(span.field) == int(token)] += 1
     assert hits[True] > 4 * hits[False]
