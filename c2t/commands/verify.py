@@ -57,7 +57,7 @@ def verify(
         elif shown or not only_false:
             print(f"{example.id}: {' '.join(text.split())}", *(_line(claim, text) for claim in shown), sep="\n")
     total, false = sum(map(len, checked)), sum(not claim.true for claims in checked for claim in claims)
-    summary = f"{false} of {total} statements are false, in {len(texts)} texts"
+    summary = f"{false} of {total} statements are false"
     if (strict and false) or 100 * (total - false) < fail_under * total:
         raise C2TError(summary)
     if not total and (strict or fail_under):
@@ -73,4 +73,5 @@ def _line(claim: "Claim", text: str) -> str:
     if claim.record is None:
         return f"{line}, but there is no such record"
     actual = ", ".join(map(str, claim.actual)) if isinstance(claim.actual, list) else claim.actual
+    actual = ("no", "yes")[actual] if isinstance(actual, bool) else actual
     return f"{line}, but the field is empty" if actual is None else f"{line}, but the record has {actual}"
