@@ -130,7 +130,9 @@ def test_content_scores_count_different_statements(houses):
 
 def test_texts_that_state_nothing_are_refused():
     with pytest.raises(c2t.C2TError, match="no text states any value"):
-        c2t.train([Example(str(i), [Record("row", {"size": f"size {i}"})], ["Hello there."]) for i in range(5)], "verifier")
+        c2t.train(
+            [Example(str(i), [Record("row", {"size": f"size {i}"})], ["Hello there."]) for i in range(5)], "verifier"
+        )
 
 
 def test_command_names_the_right_value_and_can_fail(houses, cli, tmp_path):
