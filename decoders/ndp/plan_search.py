@@ -30,6 +30,7 @@ class Given(NamedTuple):
     encoded: Encoded
     roles: Roles[Tensor]
     steps: Steps[Tensor]
+    bias: Tensor  # [B, N] added to each cell's score
     fixed: Tensor  # [B] the input has a plan
     limits: Limits
 
@@ -41,7 +42,7 @@ class _State(NamedTuple):
     progress: Progress
     said: Tensor  # [B, W, N] the cell is in this sentence
     focus: Tensor  # [B, W, N] its entity is under discussion
-    stale: Tensor  # [B, W] how many sentences in a row, this one included, have had no new cell
+    informs: Tensor  # [B, W] this sentence holds more than names
     step: Tensor  # [B, W] of the input's plan
     spent: Tensor  # [B, W] characters
 
@@ -57,14 +58,14 @@ class PlanSearch:
         zero = torch.zeros(len(start), 1, dtype=torch.long)
         none = torch.zeros_like(given.encoded.present)[:, None]
         state = _State(
-            start, start, Plan(zero + END, zero), Progress(none, none, zero), none, none, zero + 1, zero, zero * 0.0
+            start, start, Plan(zero + END, zero), Progress(none, none, zero), none, none, zero.bool(), zero, zero * 0.0
         )
         trail = torch.zeros(len(start), 1, 0, 2, dtype=torch.int32)
         return beam_search(self, given, state, trail, self.settings.beam, margin)
 
     def expand(self, given: Given, state: _State, trail: Tensor) -> tuple[Tensor, _State]:
         h, c = lstm_step(self.planner.lstm, self.planner.inputs(given.encoded, state.last), state.h, state.c)
-        scores = self.planner.point(given.encoded, given.table, h[:, :, 0], state.progress)
+        scores = self.planner.point(given.encoded, given.table, h[:, :, 0], state.progress) + given.bias[:, None]
         roles, limits, used = given.roles, given.limits, state.progress.used
         takes = pick(given.steps.takes, state.step)
         asked = takes & given.fixed[:, None, None]
@@ -75,7 +76,7 @@ class PlanSearch:
             again = used & (state.said | ~roles.repeats[:, None]) if self.settings.follow else used
             allowed &= asked | ~again
         if self.settings.follow:
-            scores = scores + AVOID * self._misleading(given, state)
+            scores = scores + AVOID * self._misleading(given, state, given.fixed[:, None, None])
         free = ~given.fixed[:, None]
         dear = (state.spent[..., None] + limits.costs[:, None] > limits.budget[:, None, None]) & ~asked
         scores = scores + 3 * AVOID * (dear & ~roles.required[:, None])
@@ -94,7 +95,6 @@ class PlanSearch:
         chosen = (torch.arange(rows.shape[1]) == actions[..., None]) & is_cell[..., None]
         latest = torch.where(is_cell, actions, state.progress.latest)
         in_row = (rows[:, None] == pick(rows, latest)[..., None]) & (latest >= MARKS)[..., None]
-        fresh = (chosen & ~state.progress.used).any(2)
         names, breaks = pick(roles.names, actions)[..., None], (actions == BREAK)[..., None]
         displaced = names & pick(roles.crowded, actions)[..., None] & roles.crowded[:, None]
         focus = torch.where(breaks, in_row & state.focus & state.said.any(2, keepdim=True), state.focus & ~displaced)
@@ -105,18 +105,22 @@ class PlanSearch:
             Progress(state.progress.used | chosen, state.progress.touched | in_row, latest),
             said=(state.said | chosen) & ~breaks,
             focus=focus | (in_row & names),
-            stale=(state.stale + breaks[..., 0]) * ~fresh,
+            informs=(state.informs | (is_cell & ~names[..., 0])) & ~breaks[..., 0],
             step=(state.step + (takes & (actions != END))),
             spent=state.spent + pick(given.limits.costs, actions),
         )
         return extra, new, torch.stack(new.last, 2)
 
-    def _misleading(self, given: Given, state: _State) -> Tensor:
-        """Items [B, W, N] that a reader would give to the wrong entity, or that end a sentence with nothing new."""
-        roles, rows, last = given.roles, given.table.rows, state.last.cells
-        crowd = roles.names & roles.crowded
+    def _misleading(self, given: Given, state: _State, fixed: Tensor) -> Tensor:
+        """Items [B, W, N] that a reader would give to the wrong entity, or that end a sentence without a fact."""
+        roles, crowded = given.roles, given.roles.crowded[:, None]
+        crowd = roles.names[:, None] & crowded
+        own = state.said & crowded & state.focus  # what this sentence has said of the one under discussion
+        named, told = (own & crowd).any(2, keepdim=True), (own & ~crowd).any(2, keepdim=True)
         # After "Smith and Jones", a number could be either's or their sum.
-        listed = pick(crowd, last)[..., None] & crowd[:, None] & (rows[:, None] != pick(rows, last)[..., None])
-        misleading = (roles.bound[:, None] & ~state.focus) | listed
-        misleading[..., :MARKS] = ((state.stale > 1) | (last < MARKS))[..., None]
+        listed = named & ~state.focus & ~told
+        # One of a crowd is not named after its numbers in a sentence, nor taken up again once it is left.
+        again = torch.where(state.focus, told, state.progress.touched)
+        misleading = (roles.bound[:, None] & ~state.focus) | (crowd & (listed | again) & ~fixed)
+        misleading[..., :MARKS] = ~state.informs[..., None] & ~fixed
         return misleading

@@ -75,10 +75,18 @@ class Ndp:
         log.info("to repeat this run: --set steps=%s", ",".join(map(str, done.steps)))
         tables = Tables(training.schema, lexicon, settings, corpus.features)
         lengths = Lengths(floor=_DOCUMENT_FLOOR * corpus.habits.long)
-        writer = Writer(network.cpu(), tables, corpus.vocabulary, corpus.stated, corpus.habits, lengths)
+        writer = Writer(
+            network.cpu(),
+            tables,
+            corpus.vocabulary,
+            corpus.stated,
+            np.zeros_like(corpus.stated),
+            corpus.habits,
+            lengths,
+        )
         if settings.tune:
             with torch.inference_mode():
-                writer = writer._replace(lengths=tune(writer, training.held_out()[1], done.tokens))
+                writer = tune(writer, corpus, training.held_out()[1], done.tokens)
         return cls(writer, done)
 
     def state(self) -> State:
@@ -86,7 +94,7 @@ class Ndp:
         data = {"features": list(writer.tables.ids), "words": writer.vocabulary.words, "forms": writer.vocabulary.forms}
         return State.of(
             lexicon=writer.tables.lexicon.state(),
-            coding=State(data, {"stated": writer.stated}),
+            coding=State(data, {"stated": writer.stated, "bias": writer.bias}),
             search=State({"habits": writer.habits, "lengths": writer.lengths}),
             network=State(
                 {"width": settings.width, "steps": self.run.steps},
@@ -111,7 +119,8 @@ class Ndp:
         )
         tables = Tables(stored.schema, lexicon, settings, features)
         return cls(
-            Writer(network, tables, vocabulary, coding.arrays["stated"], habits, lengths), Run(learnt.data["steps"])
+            Writer(network, tables, vocabulary, coding.arrays["stated"], coding.arrays["bias"], habits, lengths),
+            Run(learnt.data["steps"]),
         )
 
     def generate(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:

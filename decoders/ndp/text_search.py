@@ -143,9 +143,9 @@ class TextSearch:
         return copies.masked_fill(closed, NEVER) + self.manner.bonus
 
     def _block_repeats(self, words: Tensor, symbols: Tensor, idle: Tensor) -> None:
-        """Discourage the word that would complete a repeat."""
+        """Discourage the word that would complete a repeat, and the word just written."""
         steps = symbols.shape[2]
-        if steps < _GAP_GRAM:
+        if not steps:
             return
         # At place i, `same` says that the symbols just before i equal the latest ones.
         places = torch.arange(steps)
@@ -157,6 +157,7 @@ class TextSearch:
                 repeats = same & (places - back >= steps - idle[..., None])
             elif back == _TEXT_GRAM - 1:
                 repeats |= same
+        repeats[..., -1] = True
         rows, columns, at = (repeats & (symbols > UNKNOWN) & (symbols < self.count)).nonzero(as_tuple=True)
         words[rows, columns, symbols[rows, columns, at].long()] += AVOID
 

@@ -1,29 +1,58 @@
-"""Choose the length of texts by BLEU on development data."""
+"""Make up for the habits of beam search, on development data."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+import numpy as np
 from msgspec import structs
 
 from c2t.progress import log
 from c2t.records import Example
 from c2t.style import Style
+from decoders.ndp.corpus import Corpus
 from decoders.ndp.decoding import best_drafts
-from decoders.ndp.writer import Lengths, Writer
+from decoders.ndp.tables import FIELD
+from decoders.ndp.writer import Batch, Lengths, Writer
+from neural.batches import Plan, Table
 
 _MOST_WORDS, _SHARE = 5000, 0.01  # a trial writes this many words at most, and this share of those trained on
 _LEAST_TEXTS = 8
+_FLOOR = 1.1  # a document is shorter than the texts by what they say without support; this makes up for a little
+_ROUNDS, _STEP = 8, 0.3
 _GAIN = 0.15  # of BLEU: a smaller one is not worth leaving the model's own choice for
-_FLOORS, _BONUSES = (1.0, 1.15, 1.3), (0.3, 0.6, 0.9, 1.2)
+_BONUSES = 0.3, 0.6, 0.9, 1.2
 
 
-def tune(writer: Writer, dev: Sequence[Example], trained: int) -> Lengths:
-    """Raise the bonus, and then for documents the floor, while BLEU rises. `trained` counts the words of all steps."""
-    from sacrebleu import BLEU
-
+def tune(writer: Writer, corpus: Corpus, dev: Sequence[Example], trained: int) -> Writer:
+    """`trained` counts the words of all training steps, so that tuning takes a small share of the time."""
     dev = dev[:: max(round(len(dev) * writer.habits.words / min(_MOST_WORDS, _SHARE * trained)), 1)]
     if len(dev) < _LEAST_TEXTS:
-        return writer.lengths
+        return writer
     batches = list(writer.batches([writer.tables.sheet(structs.replace(x, plan=None)) for x in dev], Style()))
+    if writer.habits.long and writer.network.planner:
+        writer = _calibrated(writer, corpus, batches)
+    return writer._replace(lengths=_lengths(writer, dev, batches))
+
+
+def _calibrated(writer: Writer, corpus: Corpus, batches: Sequence[Batch]) -> Writer:
+    """The likeliest long plan is a list of the most predictable cells. Move each field's share towards the texts'."""
+
+    def shares(plans: Iterable[tuple[Table[np.ndarray], Plan[np.ndarray]]]) -> np.ndarray:
+        fields = np.concatenate([table.features[plan.cells, FIELD] for table, plan in plans])
+        return np.bincount(fields, minlength=len(writer.bias)) / len(fields) + 0.003
+
+    writer = writer._replace(lengths=Lengths(floor=_FLOOR))
+    wanted = shares((item.table, item.outline) for item in corpus.train)
+    for _ in range(_ROUNDS):
+        made = (pair for batch in batches for pair in zip(batch.sheets, writer.plans(batch, 1), strict=True))
+        change = np.log(wanted / shares((sheet.table, plans[0].plan) for sheet, plans in made))
+        writer = writer._replace(bias=writer.bias + _STEP * change.astype(np.float32))
+    return writer
+
+
+def _lengths(writer: Writer, dev: Sequence[Example], batches: Sequence[Batch]) -> Lengths:
+    """Raise the bonus for each word while BLEU rises."""
+    from sacrebleu import BLEU
+
     ordered = [dev[index].text for batch in batches for index in batch.indices]
     references = [[texts[i] if i < len(texts) else None for texts in ordered] for i in range(max(map(len, ordered)))]
     metric = BLEU(lowercase=True, force=True, references=references)  # type: ignore[arg-type]
@@ -34,12 +63,11 @@ def tune(writer: Writer, dev: Sequence[Example], trained: int) -> Lengths:
         return metric.corpus_score([writer.tables.lexicon.tokeniser.join(d.tokens)[0] for d in drafts], None).score
 
     best, top = writer.lengths, bleu(writer.lengths)
-    for name, values in (("bonus", _BONUSES), ("floor", _FLOORS if writer.habits.long else ())):
-        for value in values:
-            trial = structs.replace(best, **{name: value})
-            if (score := bleu(trial)) < top - _GAIN:
-                break
-            if score > top + _GAIN:
-                best, top = trial, score
+    for bonus in _BONUSES:
+        trial = structs.replace(best, bonus=bonus)
+        if (score := bleu(trial)) < top - _GAIN:
+            break
+        if score > top + _GAIN:
+            best, top = trial, score
     log.info("development BLEU %.1f on %d inputs, with a bonus of %g a word", top, len(dev), best.bonus)
     return best

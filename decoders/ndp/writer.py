@@ -13,7 +13,7 @@ from c2t.style import Style
 from decoders.ndp import gold, plan_search, rules, text_search
 from decoders.ndp.beam import take
 from decoders.ndp.corpus import Habits
-from decoders.ndp.tables import Sheet, Tables
+from decoders.ndp.tables import FIELD, Sheet, Tables
 from decoders.ndp.text_search import Copyable, characters
 from decoders.ndp.vocabulary import Vocabulary
 from neural.batches import MARKS, PAD, UNKNOWN, Plan, pad, stack_plans, stack_tables
@@ -66,7 +66,8 @@ class Writer(NamedTuple):
     network: Network
     tables: Tables
     vocabulary: Vocabulary
-    stated: np.ndarray
+    stated: np.ndarray  # see `Corpus`
+    bias: np.ndarray  # by feature: what the plan search adds to the cells of each field
     habits: Habits
     lengths: Lengths
 
@@ -96,6 +97,7 @@ class Writer(NamedTuple):
             batch.encoded,
             rules.Roles(*(pad(column, CPU, 0) for column in zip(*batch.roles, strict=True))),
             rules.Steps(*(pad(_widened(column, int(sizes.max())), CPU, 0) for column in zip(*steps, strict=True))),
+            torch.tensor(self.bias)[table.features[..., FIELD]],
             torch.tensor([sheet.example.plan is not None for sheet in batch.sheets]),
             plan_search.Limits(self.lengths.floor * usual - 1, most, costs, torch.full_like(usual, budget or 1)),
         )
