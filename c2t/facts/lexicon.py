@@ -98,7 +98,7 @@ class Lexicon:
             suspect -= {at for at, frame in frames if frame.replace("_", key(tokens[at]), 1) in self.usage.idioms}
         for at, (token, following) in enumerate(pairwise(tokens)) if self.usage.units else ():
             if token in english.QUANTITIES and (token not in english.ARTICLES or following in self.usage.units):
-                suspect.add(at)
+                suspect.update([at] * ("-" not in map(key, tokens[at + 2 : at + 3])))  # not "a game-high 30"
         return sorted(suspect.difference(*(range(mention.start, mention.end) for mention in mentions)))
 
     def states_value(self, token: str) -> bool:
