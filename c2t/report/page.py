@@ -54,10 +54,10 @@ def html(comparison: Comparison, title: str = "Comparison") -> str:
 
 
 def _best(comparison: Comparison) -> dict[str, float]:
-    """The best value of each metric that has a direction, and on which the systems differ."""
+    """The best value, as shown, of each metric that has a direction and on which the systems differ."""
     best = {}
     for name, metric in comparison.metrics.items():
-        values = {own[name].value for own in comparison.scores.values() if name in own}
+        values = {round(own[name].value, 1) for own in comparison.scores.values() if name in own}
         if metric.better and len(values) > 1:
             best[name] = max(values) if metric.better > 0 else min(values)
     return best

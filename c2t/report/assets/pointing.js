@@ -50,11 +50,12 @@ function reveal(element, pane) {
   if (inner.left < outer.left + left || inner.right > outer.right) pane.scrollLeft += inner.right - outer.right + 24;
 }
 
-function showTip(lines, box) {
+/** The tip of a cell goes above it, where it hides none of the texts. */
+function showTip(lines, box, above) {
   tip.replaceChildren(...lines.filter(Boolean).map((line) => make("div", {}, line)));
   tip.hidden = !tip.firstChild;
   const left = Math.min(box.left + box.width / 2 - tip.offsetWidth / 2, document.documentElement.clientWidth - tip.offsetWidth - 8);
-  const below = box.bottom + tip.offsetHeight + 16 < innerHeight;
+  const below = above ? box.top < tip.offsetHeight + 16 : box.bottom + tip.offsetHeight + 16 < innerHeight;
   tip.style.left = `${Math.max(8, left)}px`;
   tip.style.top = `${below ? box.bottom + 8 : box.top - tip.offsetHeight - 8}px`;
 }
@@ -62,7 +63,7 @@ function showTip(lines, box) {
 function point(element) {
   const target = links.get(element);
   light(target?.cells ?? [], element);
-  if (target) showTip(target.note(), element.getBoundingClientRect());
+  if (target) showTip(target.note(), element.getBoundingClientRect(), element.closest("#records"));
 }
 
 /** The columns whose texts are lit now. */
