@@ -1,5 +1,6 @@
 """A hypothesis, and the non-local scores of extending it: the language model's, the DMV's and the reranker's."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +31,8 @@ HYPOTHESIS = np.dtype(
         ("older", np.int32),  # the last two fields of the unfinished record, and how many it has had
         ("field", np.int32),
         ("fields", np.int32),
-        ("head", np.int16),  # the tag of the unfinished record's head, and whether that is its first word and its last
-        ("head_first", np.bool_),
+        ("head", np.int16),  # the tag of the unfinished record's head, and whether that is its last word
         ("head_last", np.bool_),
-        ("root", np.int16),  # the same for the head of the records before it
-        ("root_last", np.bool_),
     ],
     align=True,
 )
@@ -45,7 +43,8 @@ class Scorer(NamedTuple):
 
     lm: Tables
     lm_weight: float
-    attachments: np.ndarray  # [left tag, right tag, adjacent]: the DMV's weighted log P_dep
+    dmv_weight: float  # 1 − λ
+    attachments: np.ndarray  # [left tag, right tag, adjacent]: P_dep
     left_governs: np.ndarray  # bool, of the same shape
     weights: Weights
 
@@ -55,7 +54,7 @@ def begin(scorer: Scorer, new: np.void) -> None:
     """The hypothesis with no words but `<s>`."""
     new.covers, new.text, new.arc, new.run, new.state = 0, 0, NOTHING, 0, scorer.lm.start
     new.older, new.field, new.fields = NO_FIELD, NO_FIELD, 0
-    new.head, new.head_first, new.head_last, new.root, new.root_last = NO_TAG, False, False, NO_TAG, False
+    new.head, new.head_last = NO_TAG, False
     for i in range(CONTEXT):
         new.words[i] = NO_WORD
     new.words[CONTEXT] = BEGIN
@@ -87,10 +86,8 @@ def extend(scorer: Scorer, forest: Forest, leaves: np.ndarray, new: np.void) -> 
             new.run += label.words
             new.score -= _stretch(forest, new, 1.0)
         for i in range(label.item, label.item + label.words):
-            _add_word(scorer, new, np.int64(leaves[i].word))
+            _add_word(scorer, new, np.int64(leaves[i].word), np.int64(leaves[i].tag))
             new.text = mix(new.text, np.int64(leaves[i].token))
-            if leaves[i].tag != NO_TAG:
-                _attach_word(scorer, new, leaves[i].tag)
     if kind == CLOSING:
         if new.arc != NOTHING:
             new.score -= _stretch(forest, new, -1.0)
@@ -98,10 +95,9 @@ def extend(scorer: Scorer, forest: Forest, leaves: np.ndarray, new: np.void) -> 
         if scorer.weights.level >= STR:
             new.score += features.record_closed(scorer.weights, 0.0, np.int64(slot.type), np.int64(new.fields))
             new.older, new.field, new.fields = NO_FIELD, NO_FIELD, 0
-        if new.head != NO_TAG:
-            _attach_record(scorer, new)
+        new.head, new.head_last = NO_TAG, False
     elif kind == ENDING:
-        _add_word(scorer, new, np.int64(END))
+        _add_word(scorer, new, np.int64(END), np.int64(NO_TAG))
     return True
 
 
@@ -112,8 +108,17 @@ def _stretch(forest: Forest, new: np.void, direction: float) -> float:
 
 
 @inlined
-def _add_word(scorer: Scorer, new: np.void, word: int) -> None:
+def _add_word(scorer: Scorer, new: np.void, word: int, tag: int) -> None:
+    """A join weighs λ P_LM + (1 − λ) P_dep, and the likelier of its two heads governs. Without heads it weighs P_LM."""
     log_p, new.state = advance(scorer.lm, np.int64(new.state), word)
+    if tag != NO_TAG:
+        first, adjacent = new.head == NO_TAG, np.int64(new.head_last)
+        if not first:
+            p_dep = scorer.attachments[new.head, tag, adjacent]
+            log_p = math.log((1 - scorer.dmv_weight) * math.exp(log_p) + scorer.dmv_weight * p_dep)
+        new.head_last = first or not scorer.left_governs[new.head, tag, adjacent]
+        if new.head_last:
+            new.head = tag
     new.score += scorer.lm_weight * log_p
     if scorer.weights.level >= LEX:
         for i in range(CONTEXT):
@@ -123,37 +128,13 @@ def _add_word(scorer: Scorer, new: np.void, word: int) -> None:
 
 
 @inlined
-def _attach_word(scorer: Scorer, new: np.void, tag: int) -> None:
-    """Join a word to its record's words so far: the likelier of the two heads governs the other."""
-    first, adjacent = new.head == NO_TAG, np.int64(new.head_last)
-    if not first:
-        new.score += scorer.attachments[new.head, tag, adjacent]
-    new.head_last = first or not scorer.left_governs[new.head, tag, adjacent]
-    if new.head_last:
-        new.head, new.head_first = tag, first
-
-
-@inlined
-def _attach_record(scorer: Scorer, new: np.void) -> None:
-    """Join a finished record to those before it."""
-    first, adjacent = new.root == NO_TAG, np.int64(new.root_last and new.head_first)
-    if not first:
-        new.score += scorer.attachments[new.root, new.head, adjacent]
-    new.root_last = False
-    if first or not scorer.left_governs[new.root, new.head, adjacent]:
-        new.root, new.root_last = new.head, new.head_last
-    new.head, new.head_first, new.head_last = NO_TAG, False, False
-
-
-@inlined
 def signature(scorer: Scorer, h: np.void) -> int:
     """A hash of what later edges can see. Of two hypotheses that share it, only the better can be in the best text.
 
     Repeated bigrams and trigrams, which look further back, are left out of it.
     """
     code = mix(mix(mix(np.int64(1), h.covers), np.int64(h.state)), np.int64(h.run))
-    if len(scorer.attachments):
-        code = mix(mix(code, 4 * h.head + 2 * (h.head_first and h.root_last) + h.head_last), 2 * h.root + h.root_last)
+    code = mix(code, 2 * h.head + h.head_last)
     if scorer.weights.level >= LEX:
         code = mix(mix(code, np.int64(h.words[CONTEXT])), np.int64(h.words[CONTEXT - 1]))
         code = mix(mix(mix(code, np.int64(h.older)), np.int64(h.field)), np.int64(h.fields))

@@ -24,7 +24,9 @@ class PublishedSettings(PlannerSettings):
     lm_order: Annotated[int, Meta(ge=1, le=MAX_ORDER)] = option(3, "The order of the Kneser-Ney language model.")
     lm_weight: Annotated[float, Meta(ge=0, le=100)] = option(1.0, "The weight of the language model's log score.")
     dmv: bool = option(False, "Score each join with a dependency model too.")
-    dmv_weight: Annotated[float, Meta(ge=0, le=100)] | None = option(None, "Its weight; else tuned on held-out data.")
+    dmv_weight: Annotated[float, Meta(ge=0, le=1)] | None = option(
+        None, "Its share of a join; else tuned on held-out data."
+    )
     rerank: bool = option(False, "Rerank the forest with an averaged structured perceptron.")
     rerank_features: Literal["align", "lex", "str"] = option(
         "str", "The reranker's features: align is BASE+ALIGN, lex adds LEX to them, and str adds STR as well."

@@ -27,7 +27,7 @@ from grammars.lm.external import KenLM, is_binary
 from grammars.lm.model import LanguageModel
 from grammars.plans.documents import is_flat
 
-_DMV_WEIGHTS = (0.01, 0.02, 0.05, 0.1, 0.2)
+_DMV_WEIGHTS = (0.003, 0.01, 0.03, 0.1, 0.3)
 _RERANKER_WEIGHTS = (0.1, 0.2, 0.3, 0.45, 0.7, 1.0)
 _LENGTH_TEXTS = 6000
 _TUNING_TEXTS = 500

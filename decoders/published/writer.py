@@ -61,8 +61,8 @@ class Writer:
         if self.dmv:
             for left, right, adjacent in product(range(tags), range(tags), range(2)):
                 p, left_governs[left, right, adjacent] = join.py_func(self.dmv.tables, left, right, adjacent)
-                attachments[left, right, adjacent] = self.dmv_weight * np.log(p)
-        return Scorer(self.lm.tables, self.settings.lm_weight, attachments, left_governs, self.weights)
+                attachments[left, right, adjacent] = p
+        return Scorer(self.lm.tables, self.settings.lm_weight, self.dmv_weight, attachments, left_governs, self.weights)
 
     @cached_property
     def markov(self) -> Callable[[tuple[int, ...]], Automaton]:

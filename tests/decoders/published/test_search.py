@@ -128,19 +128,14 @@ def test_the_dmv_scores_every_join(seed):
     writer, search = random_writer(seed, dmv=dmv, dmv_weight=0.7)
 
     def extra(found):
-        tags, total = dmv.tag(search.words(found)), 0.0
-
-        def head(heads):
-            nonlocal total
-            left, *others = heads
-            for right in others:
-                p, governs = join(dmv.tables, tags[left], tags[right], right == left + 1)
-                total, left = total + math.log(p), left if governs else right
-            return left
-
-        phrases = np.split(np.arange(len(tags)), np.flatnonzero(found.steps["opens"] == NEW_RECORD)[1:])
-        head([head(phrase) for phrase in phrases])
-        return 0.7 * total
+        tokens = search.words(found)
+        tags, p_lm, gain = dmv.tag(tokens), np.exp(writer.lm.log_probabilities(map(for_lm, tokens))), 0.0
+        for head, *others in np.split(np.arange(len(tags)), np.flatnonzero(found.steps["opens"] == NEW_RECORD)[1:]):
+            for word in others:
+                p_dep, governs = join(dmv.tables, tags[head], tags[word], word == head + 1)
+                gain += math.log((0.3 * p_lm[word] + 0.7 * p_dep) / p_lm[word])
+                head = head if governs else word
+        return gain
 
     assert decoded(writer, search, 3)[0][1] == pytest.approx(best_by_text(writer, search, 3, extra)[0][1], abs=1e-5)
 
