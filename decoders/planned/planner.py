@@ -9,12 +9,14 @@ from itertools import groupby
 from typing import Annotated, Self
 
 import msgspec
+import numpy as np
 from msgspec import Meta
 
 from c2t.records import Example, Plan, record_of
 from c2t.settings import option
 from c2t.systems import State
 from decoders.planned import phrases
+from decoders.planned.selection import Odds, learn_odds, log_odds
 from grammars.alignment.model import AlignmentGrammar
 from grammars.alignment.settings import AlignmentSettings
 from grammars.plans.documents import document
@@ -37,13 +39,14 @@ class PlannerSettings(AlignmentSettings, PlanSettings):
     plan_iterations: Annotated[int, Meta(ge=0, le=1000)] = option(
         3, "EM iterations of the field and word rules with each text's plan fixed."
     )
+    plan_values: bool = option(True, "Let a record's values change the odds that a plan mentions it.")
 
 
 class Planner:
     """A plan grammar, ready to decode with."""
 
-    def __init__(self, grammar: PlanGrammar, lengths: dict[str, phrases.Length]) -> None:
-        self.grammar, self._lengths = grammar, lengths
+    def __init__(self, grammar: PlanGrammar, lengths: dict[str, phrases.Length], odds: Odds) -> None:
+        self.grammar, self._lengths, self._odds = grammar, lengths, odds
 
     @classmethod
     def train(
@@ -58,18 +61,22 @@ class Planner:
         documents = [document(example, tokens, spans, aligner.tokeniser) for example, tokens, spans in aligned]
         grammar, units = induce(documents, settings), phrases.phrases_of(examples, documents)
         refitted = phrases.refit(aligner, units, settings, settings.plan_iterations)
-        return cls(grammar, phrases.lengths(aligner, units)), refitted
+        odds = learn_odds(examples, documents) if settings.plan_values else {}
+        return cls(grammar, phrases.lengths(aligner, units), odds), refitted
 
     def state(self) -> State:
-        return State(self.grammar.state().data | {"lengths": self._lengths})
+        return State(self.grammar.state().data | {"lengths": self._lengths, "odds": self._odds})
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        return cls(PlanGrammar.restore(state), msgspec.convert(state.data["lengths"], dict[str, phrases.Length]))
+        lengths = msgspec.convert(state.data["lengths"], dict[str, phrases.Length])
+        return cls(PlanGrammar.restore(state), lengths, state.data["odds"])
 
     def lattice(self, example: Example, length: int) -> Lattice:
         """The best plans for a text of about that many words. No path uses a record twice."""
-        return _lattice(self, tuple(record.type for record in example.records), length)
+        lattice = _lattice(self, tuple(record.type for record in example.records), length)
+        odds = np.array([log_odds(self._odds, record) for record in example.records])
+        return lattice._replace(log_p=lattice.log_p + odds[lattice.record])
 
     def tree(self, example: Example, plan: Plan) -> str:
         """The bracketed tree of a generated text's plan."""

@@ -86,6 +86,17 @@ def test_the_record_of_a_type_is_chosen_by_its_place_in_the_input():
     assert model.generate([keys("k5", "k9", "k2")])[0].text == "press k9 ."
 
 
+def test_values_decide_what_is_mentioned():
+    def day(gust, rain):
+        records = [Record("gust", {"speed": gust}), Record("rain", {"depth": rain})]
+        return Example("", records, [f"gusts reach {gust} ." if gust else f"rain totals {rain} ."])
+
+    days = [one for n in range(20, 40) for one in (day(n, 0), day(0, n))]
+    assert [text.plan for text in trained(days, plan="rse").generate(days[:2])] == [[[0]], [[1]]]
+    first, second = trained(days, plan="rse", plan_values=False).generate(days[:2])
+    assert first.plan == second.plan
+
+
 def test_plan_settings_without_a_plan_grammar_are_refused():
     with pytest.raises(C2TError, match="add --plan rse"):
         trained(plan_grammar="g.pcfg")
