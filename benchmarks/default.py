@@ -21,7 +21,7 @@ def splits(corpora: Path) -> dict[str, tuple[list[Example], list[Example]]]:
     return {
         "ATIS": ([x for i, x in enumerate(atis) if i % 10], atis[::10]),
         "E2E": ([structs.replace(x, text=x.text[:1]) for x in e2e], c2t.read(corpora / "e2e" / "devset.csv")),
-        "WeatherGov": ([x for i, x in enumerate(weather) if i % 50], weather[::50]),
+        "WeatherGov": ([x for i, x in enumerate(weather) if i % 49], weather[::49]),
     }
 
 

@@ -13,6 +13,8 @@ from typing import Self
 import regex
 from msgspec import Struct
 
+from c2t.sampling import sampled
+
 GLUE = "￭"
 _SPACE = "▁"  # a space between letters of a script that needs none is a token
 SENTENCE_ENDS = frozenset(".!?。！？؟।")
@@ -59,7 +61,7 @@ class Tokeniser(Struct, frozen=True):
     @classmethod
     def learn(cls, texts: Sequence[str]) -> Self:
         """Read the style off training texts."""
-        sample = texts[:: len(texts) // _STYLE_SAMPLE + 1]
+        sample = sampled(texts, _STYLE_SAMPLE)
         attached = sum(bool(_ATTACHED_MARK.search(text)) for text in sample)
         detached = sum(bool(_DETACHED_MARK.search(text)) for text in sample)
         plain = cls(natural=attached > max(detached, 0.05 * len(sample)))

@@ -13,6 +13,7 @@ from c2t.facts.matching import Matcher, Mention
 from c2t.facts.usage import Usage, value_key
 from c2t.facts.wordings import Concept
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.tokens import Tokeniser, key
 
 _CLOSED = 20  # values of a field with up to so many may share wordings, as the points of a compass do
@@ -129,7 +130,7 @@ def _concepts(texts: Sequence[Sample], lexicon: Lexicon) -> Iterator[dict[Concep
 def _twin_fields(texts: Sequence[Sample]) -> set[Field]:
     """Fields that draw on the same names, as an origin and a destination do. They share their wordings."""
     values: dict[Field, set[str]] = defaultdict(set)
-    for text in texts[:: len(texts) // 300 + 1]:
+    for text in sampled(texts, 300):
         for cell in given_cells(text.example):
             if isinstance(cell.value, str):
                 values[text.field(cell)].add(cell.value)
@@ -139,7 +140,7 @@ def _twin_fields(texts: Sequence[Sample]) -> set[Field]:
 
 def _quartiles(texts: Sequence[Sample]) -> dict[Field, list[float]]:
     numbers: dict[Field, list[float]] = defaultdict(list)
-    for text in texts[:: len(texts) // 300 + 1]:
+    for text in sampled(texts, 300):
         for cell in given_cells(text.example):
             if isinstance(cell.value, int | float):
                 numbers[text.field(cell)].append(cell.value)

@@ -15,10 +15,11 @@ from c2t.facts.sites import LIST, Site
 from c2t.facts.usage import FEW_VALUES, FieldUsage, Usage, size_of, value_key
 from c2t.facts.vocabulary import add_word_classes
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.schema import Schema
 from c2t.tokens import Tokeniser, key
 
-_MOST_TOKENS = 160_000  # the lexicon is learnt from an even sample of about this size
+_MOST_TOKENS = 160_000  # the lexicon is learnt from a sample of about this size
 _MOST_TEXTS = 8000
 
 
@@ -26,8 +27,7 @@ def learn_lexicon(examples: Sequence[Example], schema: Schema, tokeniser: Tokeni
     """See `Lexicon.learn`."""
     pairs = [(example, text) for example in examples for text in example.text]
     size = sum(len(text) for _, text in pairs) / 5
-    step = max(1.0, size / _MOST_TOKENS, len(pairs) / _MOST_TEXTS)
-    sample = [pairs[int(index * step)] for index in range(max(int(len(pairs) / step), min(len(pairs), 1)))]
+    sample = sampled(pairs, min(_MOST_TEXTS, int(len(pairs) * _MOST_TOKENS / max(size, 1)) + 1))
     texts = [Sample(example, tokeniser.split(text), []) for example, text in sample]
     usage = _sizes(texts)
     texts, rules = _match(Lexicon(usage, Matcher({}, {}, {}, {}, {}), tokeniser, learning=True), texts)

@@ -9,6 +9,7 @@ import msgspec
 from c2t.generation import Generation
 from c2t.progress import log
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.settings import build, option
 from c2t.shards import ranges
 from c2t.systems import Request, State, Stored, Training
@@ -51,7 +52,7 @@ class Hybrid:
         grammar = grammar or PhraseGenerator.train(training, PhraseSettings())
         neural = neural or Ndp.train(training, NeuralSettings())
         writer = HybridWriter(grammar.writer, neural, settings.planner, settings.rescore, Mixture())
-        if writes_at_length(grammar.writer, training.examples[:: len(training.examples) // 50 + 1]):
+        if writes_at_length(grammar.writer, sampled(training.examples, 50)):
             return cls(writer, True)
         return cls(replace(writer, mixture=tune(writer, training.held_out()[1])), False)
 

@@ -7,6 +7,7 @@ from msgspec import structs
 from c2t.evaluation.overlap import Overlap
 from c2t.progress import log
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.style import Style
 from decoders.hybrid.mixture import Mixture
 from decoders.hybrid.writer import HybridWriter
@@ -21,7 +22,7 @@ def tune(writer: HybridWriter, held: Sequence[Example]) -> Mixture:
     best = writer.mixture
     if len(held) < FEWEST:
         return best
-    held = held[:: (len(held) - 1) // _TEXTS + 1]
+    held = sampled(held, _TEXTS)
     pools = writer.pools([Example(example.id, example.records) for example in held], Style())
     overlap = Overlap([example.text for example in held], paper_bleu=False, tokenize=None)
 

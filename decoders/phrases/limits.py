@@ -11,6 +11,7 @@ from c2t.records import Example, record_of
 from c2t.style import Style
 from c2t.tokens import GLUE, ends_sentence, key
 from decoders.phrases.beam import BRIDGE, Limits
+from grammars.phrases.comparisons import numbers_of
 from grammars.phrases.grammar import PhraseGrammar
 from grammars.phrases.inputs import NAME, Batch
 from grammars.phrases.slots import ONE
@@ -31,6 +32,9 @@ class Limiter:
         learnt = grammar.learnt
         listed = (terms for guards in learnt.guards for terms in (*guards.bans.values(), *guards.needs.values()))
         ids = {term: index for index, term in enumerate(dict.fromkeys(term for terms in listed for term in terms))}
+        for threshold in learnt.thresholds:
+            ids.setdefault(threshold.term, len(ids))
+        self.thresholds = [(t.column, t.sign, t.least, 1 << ids[t.term]) for t in learnt.thresholds]
         self.bytes = len(ids) // 8 + 1
         self.bans = [
             {trait: _bits(map(ids.__getitem__, terms)) for trait, terms in g.bans.items()} for g in learnt.guards
@@ -63,6 +67,12 @@ class Limiter:
     def limits(self, examples: Sequence[Example], batch: Batch, style: Style) -> Limits:
         """The limits of a batch. A banned wording loses its probability in `batch`."""
         banned = [self._banned(WHOLE, description.shared) for description in batch.descriptions]
+        for index, example in enumerate(examples) if self.thresholds else ():
+            numbers = numbers_of(example, ())
+            short = (
+                bit for column, sign, least, bit in self.thresholds if sign * numbers.get(column, sign * least) < least
+            )
+            banned[index] = reduce(or_, short, banned[index])
         for own in (own for description in batch.descriptions for own in description.own):
             banned += [self._banned(LEFT, own), self._banned(RIGHT, own)] if own else [0, 0]
         bits = np.frombuffer(b"".join(mask.to_bytes(self.bytes, "little") for mask in banned), np.uint8)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.shards import ranges
 from c2t.style import Style
 from decoders.phrases.consensus import ngrams, similarity
@@ -17,7 +18,7 @@ _STEP = 0.1
 
 def train_reranker(writer: Writer, examples: Sequence[Example]) -> dict[str, float]:
     """The weight of each feature."""
-    examples = examples[:: len(examples) // _TEXTS + 1]
+    examples = sampled(examples, _TEXTS)
     lists = [entry for start, end in ranges(len(examples), 100) for entry in _lists(writer, examples[start:end])]
     weights: dict[str, float] = defaultdict(float)
     timed: dict[str, float] = defaultdict(float)

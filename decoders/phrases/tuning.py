@@ -7,6 +7,7 @@ from functools import partial
 from c2t.evaluation.overlap import Overlap
 from c2t.progress import log
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.systems import Request
 from decoders.phrases.writer import Writer
 
@@ -23,8 +24,7 @@ def tune(writer: Writer, held: Sequence[Example]) -> Writer:
     """The writer with the weights that give the best BLEU. A change must gain more than chance would on so few."""
     if len(held) < FEWEST:
         return writer
-    step = sum(len(example.text[0]) for example in held) // _CHARACTERS + 1
-    held = held[::step]
+    held = sampled(held, len(held) * _CHARACTERS // sum(len(example.text[0]) for example in held) + 1)
     inputs = [Example(example.id, example.records) for example in held]
     overlap = Overlap([example.text for example in held], paper_bleu=False, tokenize=None)
 

@@ -7,6 +7,7 @@ from itertools import combinations
 from rapidfuzz import fuzz
 
 from c2t.records import Example
+from c2t.sampling import sampled
 
 Column = tuple[str, int, str]
 """A record type, the place of a record among those of its type, and a field."""
@@ -37,7 +38,7 @@ def outcome(first: float, second: float) -> str:
 
 def comparable(examples: Sequence[Example], named: Container[str]) -> list[tuple[Column, Column]]:
     """Columns with like names of which either may be the greater, the most alike first."""
-    inputs = [numbers_of(example, named) for example in examples[:: len(examples) // _SAMPLE + 1]]
+    inputs = [numbers_of(example, named) for example in sampled(examples, _SAMPLE)]
     filled = Counter(column for numbers in inputs for column in numbers)
     columns = [column for column, count in filled.most_common(_COLUMNS) if 2 * count > len(inputs)]
     likeness = {(a, b): fuzz.ratio(f"{a[0]} {a[2]}", f"{b[0]} {b[2]}") for a, b in combinations(columns, 2)}

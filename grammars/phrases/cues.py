@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from c2t.facts.association import incidence, significance, threshold
+from c2t.sampling import sampled
 from grammars.phrases.inputs import Batch
 from grammars.phrases.slots import Passage, Slots
 from grammars.phrases.traits import SINGLE
@@ -15,7 +16,7 @@ _SAMPLE = 4000
 
 def add_cues(slots: Slots, passages: Sequence[Passage], batch: Batch, traits: int) -> None:
     """Set `cue` for the fields of records that are alone of their type, where one trait makes a clear difference."""
-    sample = passages[:: len(passages) // _SAMPLE + 1]
+    sample = sampled(passages, _SAMPLE)
     holds = incidence([batch.descriptions[passage.example].shared for passage in sample], traits)
     cases: dict[int, list[tuple[int, bool]]] = defaultdict(list)
     cells, starts = batch.inputs.cells, batch.inputs.examples["cell"]

@@ -1,7 +1,7 @@
 """A learnt phrase grammar, and how it is learnt and stored."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,6 +13,7 @@ from c2t.errors import C2TError
 from c2t.facts.lexicon import Lexicon
 from c2t.progress import progress
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.systems import State
 from grammars.phrases.backoff import spliced
 from grammars.phrases.cues import add_cues
@@ -27,8 +28,11 @@ from grammars.phrases.sequels import Sequels, count_sequels
 from grammars.phrases.slots import Passage, Slots
 from grammars.phrases.support import Guards, Roles, Support, find_support, rule_terms, terms_of
 from grammars.phrases.tables import RuleSet, compile_tables, to_columns
+from grammars.phrases.thresholds import Threshold, find_thresholds
 from grammars.phrases.traits import NAMED, Traits
 from grammars.phrases.walk import FIRST_SLOT, RELATIONS, STEP
+
+_TESTED = 12_000
 
 
 class Phrase(msgspec.Struct, frozen=True):
@@ -46,6 +50,7 @@ class Learnt(msgspec.Struct):
     slots: Slots
     bridges: list[Words]
     guards: list[Guards]
+    thresholds: list[Threshold]
     sources: dict[str, int]  # the trait that a term reports
     rows: dict[int, list[str]]  # for each rule, the ids of some examples that it came from
     texts: int
@@ -79,7 +84,8 @@ class PhraseGrammar:
         cells = batch.inputs.cells
         names = set((FIRST_SLOT + np.unique(cells["slot"][cells["kind"] == NAME])).tolist())
         habits = Habits.learn(derivations, encoder.slots, names)
-        support = _support(derivations, encoder, batch, habits)
+        support, said = _support(derivations, encoder, batch, habits)
+        texts = [(examples[index], terms) for index, terms in said]
         rules = extract(derivations, support, habits, bool(names), lexicon.tokeniser.english)
         if not rules:
             raise C2TError(
@@ -100,6 +106,7 @@ class PhraseGrammar:
             encoder.slots,
             bridges,
             [Guards(_within(guards.bans, used), _within(guards.needs, used)) for guards in support.guards],
+            find_thresholds({term: column for term, column in support.graded.items() if term in used}, texts),
             {term: trait for term, trait in support.sources.items() if term in used and _is_unslotted(encoder, trait)},
             {index: [examples[i].id for i in rule.sources] for index, rule in enumerate(rules) if rule.sources},
             len(paths.owners),
@@ -150,9 +157,13 @@ def read_passages(examples: Sequence[Example], lexicon: Lexicon) -> Iterator[Pas
             advance(1)
 
 
-def _support(derivations: Sequence[Derivation], encoder: Encoder, batch: Batch, habits: Habits) -> Support:
+def _support(
+    derivations: Sequence[Derivation], encoder: Encoder, batch: Batch, habits: Habits
+) -> tuple[Support, list[tuple[int, Iterable[str]]]]:
+    """What the traits say of the terms, and the example and terms of each text that was tested."""
     units: list[list] = [[], [], []]
-    for derivation in derivations[:: len(derivations) // 12_000 + 1]:
+    tested = sampled(derivations, _TESTED)
+    for derivation in tested:
         description = batch.descriptions[derivation.example]
         said: dict[str, None] = {}
         for sentence in derivation.sentences:
@@ -165,7 +176,8 @@ def _support(derivations: Sequence[Derivation], encoder: Encoder, batch: Batch, 
         units[0].append((said, description.shared))
     worded = {(slot.type, slot.field) for slot in encoder.slots.slots if any(slot.bound)}
     named = {record_type for record_type, mode in encoder.traits.modes.items() if mode == NAMED}
-    return find_support(units, encoder.traits.known, Roles(worded, named, habits.labels))
+    support = find_support(units, encoder.traits.known, Roles(worded, named, habits.labels))
+    return support, [(derivation.example, terms) for derivation, (terms, _) in zip(tested, units[0], strict=True)]
 
 
 def _paths(derivations: Sequence[Derivation], rules: Sequence[Rule], columns: RuleSet) -> Paths:

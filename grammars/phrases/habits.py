@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import regex
 
 from c2t.facts import english
+from c2t.sampling import sampled
 from c2t.tokens import key
 from grammars.phrases.derivations import Derivation
 from grammars.phrases.slots import Slots
@@ -33,7 +34,7 @@ class Habits(NamedTuple):
         """`names` are the left labels that name one of several records."""
         words = {word.lower() for slot in slots.slots for word in regex.findall(r"\p{Lu}?\p{Ll}+|\p{L}+", slot.field)}
         habits = cls(words | {word + "s" for word in words}, set(), {}, 0.0)
-        sentences = [s for derivation in derivations[:: len(derivations) // _SAMPLE + 1] for s in derivation.sentences]
+        sentences = [s for derivation in sampled(derivations, _SAMPLE) for s in derivation.sentences]
         steps: Counter[int] = Counter()
         after: Counter[tuple[int, str]] = Counter()
         present: Counter[str] = Counter()

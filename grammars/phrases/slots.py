@@ -12,6 +12,7 @@ from c2t.facts.lexicon import Lexicon
 from c2t.facts.matching import Mention
 from c2t.facts.usage import FEW_VALUES, value_key
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.tokens import key
 
 ONE = "one"
@@ -76,7 +77,7 @@ class Slots(Struct, dict=True):
                 forms[field][ONE if cell.value == 1 and type(cell.value) is not bool else form] += 1
                 if (form == LEARNT or not is_number(cell.value)) and type(cell.value) is not tuple:
                     own[field][_own_style(cell.value, passage.tokens[start:end]), form == LEARNT] += 1
-        held, stated = _rates(examples, passages[:: len(passages) // 4000 + 1], lexicon)
+        held, stated = _rates(examples, sampled(passages, 4000), lexicon)
         slots = []
         for field, seen in sorted(forms.items()):
             use = lexicon.field(*field)

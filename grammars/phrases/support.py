@@ -16,7 +16,8 @@ from msgspec import Struct
 from c2t.facts import english
 from c2t.facts.association import incidence, significance, threshold
 from c2t.tokens import key
-from grammars.phrases.traits import OTHER, PRESENT, RANGE, VALUE, Trait
+from grammars.phrases.comparisons import Column
+from grammars.phrases.traits import OTHER, PRESENT, RANGE, THIRD, VALUE, Trait
 from grammars.phrases.walk import FIRST_SLOT
 
 WHOLE, LEFT, RIGHT = range(3)
@@ -49,6 +50,7 @@ class Support(NamedTuple):
     predicted: set[str]  # terms that go with certain values, or nearly always with a field
     sources: dict[str, int]  # the trait of the whole input that a term reports
     from_blanks: set[str]  # terms that name a field, and come only where it is empty
+    graded: dict[str, Column]  # terms that some ranges of a number rule out
     licensed: set[str]  # terms about one of several records that are tied to a trait of it
 
 
@@ -77,7 +79,7 @@ def find_support(
     units: Sequence[Sequence[tuple[Iterable[str], Sequence[int]]]], traits: Sequence[Trait], roles: Roles
 ) -> Support:
     """`units` gives for each side the terms and traits that occurred together."""
-    support = Support([Guards() for _ in units], set(), {}, set(), set())
+    support = Support([Guards() for _ in units], set(), {}, set(), {}, set())
     for side, cases in enumerate(units):
         ids: dict[str, int] = defaultdict(lambda: len(ids))  # noqa: B023
         rows = [[ids[term] for term in terms] for terms, _ in cases]
@@ -137,6 +139,9 @@ class _Test:
                 support.predicted.add(term)
             if side == WHOLE and (predicted[index] or (self.towards[index] * self.needed[index]).max() > self.bar):
                 support.sources[term] = int(np.argmax(self.towards[index] * (telling[index] | self.needed[index])))
+            ranges = (traits[ban] for ban in np.flatnonzero(self.banned[index] & (presence == self.top[index])))
+            if side == WHOLE and predicted[index] and any(trait.test in (RANGE, THIRD) for trait in ranges):
+                support.graded[term] = (top.type, top.place, top.field)
             blank = traits[avoided[index].argmax()].field.lower()
             if (
                 avoided[index].any()
@@ -152,7 +157,6 @@ class _Test:
         bans, needs = (set(np.flatnonzero(table[index]).tolist()) for table in (self.banned, self.needed))
         unseen = (traits[ban]._replace(test=OTHER, outcome="") for ban in bans if traits[ban].test == VALUE)
         bans |= {self.ids[trait] for trait in unseen}
-        bans |= self._borders(index, bans)
         strength = np.maximum(self.among_values[index], self.against[index] * ~self.is_presence)
         best = int(strength.argmax())
         if strength[best] > _SURE and (denies or traits[best].outcome in english.YES_NO):
@@ -160,20 +164,6 @@ class _Test:
         for table, found in ((guards.bans, bans), (guards.needs, needs)):
             for trait in found:
                 table.setdefault(trait, []).append(self.terms[index])
-
-    def _borders(self, index: int, bans: set[int]) -> set[int]:
-        """A word for the numbers past some threshold is not safe in the range that the threshold lies in."""
-        both, _, held, _ = self.counts
-        borders = set()
-        for ban in (ban for ban in bans if self.traits[ban].test == RANGE and not both[index, ban]):
-            for step in (-1, 1):
-                near, far = (
-                    self.traits[ban]._replace(outcome=str(int(self.traits[ban].outcome) + n * step)) for n in (1, 2)
-                )
-                if far in self.ids:
-                    rates = [both[index, self.ids[trait]] / max(held[0, self.ids[trait]], 1) for trait in (near, far)]
-                    borders |= {self.ids[near]} if rates[0] < 0.75 * rates[1] else set()
-        return borders
 
     def _license(self) -> list[str]:
         """Tie each description of a named record to the trait, or the blank, that is most typical of it."""

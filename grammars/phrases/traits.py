@@ -12,6 +12,7 @@ from c2t.facts.cells import CellValue, number_columns, ranks
 from c2t.facts.lexicon import Lexicon
 from c2t.facts.usage import value_key
 from c2t.records import Example, Record
+from c2t.sampling import sampled
 from grammars.phrases.comparisons import OUTCOMES, Column, comparable, numbers_of, outcome
 
 SINGLE, SEVERAL, NAMED, CROWD = range(4)
@@ -62,8 +63,8 @@ class Traits(Struct, dict=True):
 
     @classmethod
     def learn(cls, examples: Sequence[Example], lexicon: Lexicon) -> Self:
-        """Find the traits of an even sample of examples."""
-        sample = examples[:: len(examples) // _SAMPLE + 1]
+        """Find the traits of a sample of examples."""
+        sample = sampled(examples, _SAMPLE)
         sizes = Counter(pair for x in sample for pair in Counter(r.type for r in x.records).items())
         entities = {r.type for x in sample for r in x.records if r.entity}
         several = {name for (name, size), count in sizes.items() if size > 1 and count > 1}
@@ -71,7 +72,7 @@ class Traits(Struct, dict=True):
         modes = {name: NAMED if name in entities else SEVERAL for name in sorted(several)}
         values: dict[tuple[str, str], Counter[CellValue]] = defaultdict(Counter)
         records = [record for example in sample for record in example.records]
-        for record in records[:: len(records) // (10 * _SAMPLE) + 1 | 1]:
+        for record in sampled(records, 10 * _SAMPLE):
             for name, value in record.fields.items():
                 values[record.type, name][_single(value)] += 1
         traits = cls([], modes, frozenset(placed), defaultdict(dict), defaultdict(dict))
