@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 
 import c2t
@@ -24,7 +25,7 @@ Case = tuple[str, Callable[[], object] | None]
 
 SIZES = {"small": (100, 1), "large": (2000, 500)}  # examples to learn from, and to describe
 SYSTEMS = ("hypergraph", "retrieval", "template", "angeli", "ndp", "hybrid")
-STEPS = 20  # of neural training, which would otherwise run until it stops gaining
+STEPS = 100  # of neural training, which would otherwise run until it stops gaining
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -55,13 +56,14 @@ def cases(learnt: list[c2t.Example], new: list[c2t.Example], systems: Sequence[s
     yield "data convert train.jsonl", lambda: c2t.read("train.jsonl")
     yield "data check train.jsonl", lambda: check({"train": learnt})
     for system in (*systems, "verifier"):
-        settings = {"steps": STEPS} if system in ("ndp", "hybrid") else {}
+        settings = {"steps": STEPS} if system == "ndp" else {}
+        options = {"settings": settings, "parts": "m" if system == "hybrid" else None}
         words = f"train train.jsonl --out m --system {system}" + "".join(f" --set {k}={v}" for k, v in settings.items())
-        yield words, lambda system=system, settings=settings: c2t.train(learnt, system, settings=settings)
+        yield words, partial(c2t.train, learnt, system, **options)
     model = c2t.load("m")
     for system in systems:
         model.generate(learnt[:1], system)
-        yield f"decode new.jsonl --model m --system {system}", lambda system=system: model.generate(new, system)
+        yield f"decode new.jsonl --model m --system {system}", partial(model.generate, new, system)
     texts = [generation.text for generation in model.generate(new, "hypergraph")]
     Path("texts.txt").write_text("".join(f"{text}\n" for text in texts), "utf-8")
     yield "decode new.jsonl --model m --out sheet.xlsx", None
@@ -102,7 +104,7 @@ def one_text(atis: Path) -> None:
     cold = statistics.median(command("decode one.jsonl --model atis") for _ in range(5))
     model = c2t.load("atis")
     model.generate(examples[:1])
-    times = sorted(1000 * seconds(lambda example=example: model.generate([example])) for example in examples)
+    times = sorted(1000 * seconds(partial(model.generate, [example])) for example in examples)
     print(f"\nOne ATIS text: {cold:.2f} s from a cold command (median of 5); from a loaded model, ", end="")
     print(f"median {statistics.median(times):.1f} ms, 95th percentile {times[len(times) * 95 // 100]:.1f} ms.")
 
