@@ -92,9 +92,9 @@ def test_values_decide_what_is_mentioned():
         return Example("", records, [f"gusts reach {gust} ." if gust else f"rain totals {rain} ."])
 
     days = [one for n in range(20, 40) for one in (day(n, 0), day(0, n))]
-    assert [text.plan for text in trained(days, plan="rse").generate(days[:2])] == [[[0]], [[1]]]
+    assert [text.spans[0].record for text in trained(days, plan="rse").generate(days[:2])] == [0, 1]
     first, second = trained(days, plan="rse", plan_values=False).generate(days[:2])
-    assert first.plan == second.plan
+    assert first.spans[0].record == second.spans[0].record
 
 
 def test_plan_settings_without_a_plan_grammar_are_refused():
