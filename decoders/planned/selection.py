@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from c2t.records import Example, Record, Value
+from c2t.sampling import sampled
 from grammars.plans.documents import Document
 
 Odds = dict[str, dict[str, dict[str, float]]]
@@ -19,11 +20,11 @@ def learn_odds(examples: Sequence[Example], documents: Sequence[Document]) -> Od
     """Count on a sample of the texts."""
     seen: Counter[tuple[str, ...]] = Counter()
     said: Counter[tuple[str, ...]] = Counter()
-    stride = len(examples) // _TEXTS + 1
+    sample = sampled(list(zip(examples, documents, strict=True)), _TEXTS)
     fields: dict[str, dict[str, Value]] = defaultdict(dict)
-    for record in (record for example in examples[::stride] for record in example.records):
+    for record in (record for example, _ in sample for record in example.records):
         fields[record.type].update(record.fields)
-    for example, document in zip(examples[::stride], documents[::stride], strict=True):
+    for example, document in sample:
         mentioned = {unit.record for sentence in document.units for unit in sentence}
         for index, record in enumerate(example.records):
             keys = [(record.type,), *((record.type, *pair) for pair in _classes(record, fields[record.type]))]

@@ -10,6 +10,7 @@ from c2t.errors import C2TError
 from c2t.facts.lexicon import Lexicon
 from c2t.generation import TokenSpan
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.schema import Schema
 from c2t.systems import State
 from c2t.tokens import Tokeniser
@@ -52,8 +53,7 @@ def learn(
 
 
 def _record_aligner(examples: Sequence[Example], schema: Schema, tokeniser: Tokeniser) -> _Aligner:
-    sample = examples[:: (len(examples) - 1) // _ALIGNER_SAMPLE + 1]
-    return AlignmentGrammar.learn(sample, schema, tokeniser, AlignmentSettings()).spans
+    return AlignmentGrammar.learn(sampled(examples, _ALIGNER_SAMPLE), schema, tokeniser, AlignmentSettings()).spans
 
 
 def _field_aligner(examples: Sequence[Example], schema: Schema, tokeniser: Tokeniser) -> _Aligner:
