@@ -74,15 +74,16 @@ def main() -> None:
         command("train", "--preset", "paper", atis / "test.txt", "--out", model)
         command("decode", "--model", model, atis / "test.txt")
     print("| Corpus | Training | Its CPU time | Its memory | Texts/s | CPU time per text |\n" + "| --- " * 6 + "|")
-    for row, *case in (
-        ("atis", "ATIS", atis / "train.txt", atis / "train.txt"),
-        ("dmv", "ATIS", atis / "train.txt", atis / "train.txt", "--dmv"),
-        ("rerank", "ATIS", atis / "train.txt", atis / "train.txt", "--rerank"),
-        ("weathergov", "WeatherGov", weather / "train.txt.gz", weather / "test.txt.gz"),
-        ("plans", "WeatherGov", weather / "train.txt.gz", weather / "test.txt.gz", "--plan", "rse"),
+    flights, forecasts = (atis / "train.txt",) * 2, (weather / "train.txt.gz", weather / "test.txt.gz")
+    for row, name, (train, test), options in (
+        ("atis", "ATIS", flights, ""),
+        ("dmv", "ATIS", flights, "--dmv"),
+        ("rerank", "ATIS", flights, "--rerank"),
+        ("weathergov", "WeatherGov", forecasts, ""),
+        ("plans", "WeatherGov", forecasts, "--plan rse"),
     ):
         if row in arguments.only:
-            speed(*case)
+            speed(name, train, test, *options.split())
     if "robocup" in arguments.only:
         robocup = arguments.corpora / "robocup"
         print(f"\nRoboCup's gold event is found in {selection(robocup):.1%} of comments;", end=" ")

@@ -17,7 +17,7 @@ from grammars.alignment.chart import CONTINUED, NEW_FIELD, NEW_RECORD
 from grammars.engine.heap import pop, push
 from grammars.engine.hypergraph import NO_TAIL
 from grammars.engine.inside_outside import fill_outside
-from grammars.engine.jit import helper, inlined, kernel
+from grammars.engine.jit import helper, inlined, int64, kernel
 from grammars.engine.semirings import TROPICAL
 
 POPS = 2
@@ -86,7 +86,7 @@ def _fill(
     floor: float,
 ) -> int:
     """Keep at `base` the best hypotheses above `floor` of the `size` cubes on the heap. Returns their number."""
-    tails, kept, count = forest.graph.tails, chart.kept, np.int64(0)
+    tails, kept, count = forest.graph.tails, chart.kept, int64(0)
     for _ in range(POPS * pruning.k):
         if size == 0 or chart.heap[0].score < floor:
             break
@@ -127,23 +127,23 @@ def _fill(
 def _offer(forest: Forest, chart: Chart, edge: int, size: int, score: float) -> int:
     """Put the first row of an edge's cube on the heap. Returns the heap's size."""
     tail = forest.graph.tails[edge, 0]
-    return push(chart.heap, size, score, (np.int64(edge) << 32) + (0 if tail == NO_TAIL else chart.first[tail]))
+    return push(chart.heap, size, score, (int64(edge) << 32) + (0 if tail == NO_TAIL else chart.first[tail]))
 
 
 @helper
-def _trial(scorer: Scorer, forest: Forest, leaves: np.ndarray, chart: Chart, start: int) -> float:
+def _trial(scorer: Scorer, forest: Forest, leaves: np.ndarray, pruning: Pruning, chart: Chart, start: int) -> float:
     """What the most promising edge of the level that begins at node `start` achieves, with its head's outside score."""
-    graph, node, best, best_edge, rest = forest.graph, start, -math.inf, np.int64(0), 0.0
+    graph, node, best, best_edge, rest = forest.graph, start, -math.inf, int64(0), 0.0
     while forest.levels[node] == forest.levels[start]:
         for edge in range(graph.first_edge[node], graph.first_edge[node + 1]):
             score = _corner(forest, chart, edge) + chart.outside[node] if graph.tails[edge, 0] < start else -math.inf
             if score > best:
-                best, best_edge, rest = score, np.int64(edge), chart.outside[node]
+                best, best_edge, rest = score, int64(edge), chart.outside[node]
         node += 1
     if best == -math.inf:
         return best
-    size, base = _offer(forest, chart, best_edge, np.int64(0), best - rest), np.int64(chart.first[start])
-    found = _fill(scorer, forest, leaves, Pruning(np.int64(1), 0.0, np.bool_(True)), chart, size, base, -math.inf)
+    size, base = _offer(forest, chart, best_edge, int64(0), best - rest), int64(chart.first[start])
+    found = _fill(scorer, forest, leaves, Pruning(int64(1), 0.0, pruning.recombine), chart, size, base, -math.inf)
     # The reranker's features can lift a hypothesis above its local score, by which it is offered again.
     return min(chart.kept[base].score + rest, best) if found else -math.inf
 
@@ -151,15 +151,15 @@ def _trial(scorer: Scorer, forest: Forest, leaves: np.ndarray, chart: Chart, sta
 @kernel
 def prune(scorer: Scorer, forest: Forest, leaves: np.ndarray, pruning: Pruning, chart: Chart) -> int:
     """Fill the chart for the first `len(chart.outside)` nodes. Returns the number of the goal's hypotheses."""
-    fill_outside(forest.graph, np.int64(TROPICAL), chart.free, chart.outside)
+    fill_outside(forest.graph, int64(TROPICAL), chart.free, chart.outside)
     count, floor = 0, -math.inf
     for node in range(len(chart.outside)):
-        base = np.int64(chart.first[node])
+        base = int64(chart.first[node])
         if forest.levels[node] == NO_LEVEL:
             floor = -math.inf
         elif forest.levels[node] != forest.levels[node - 1]:
-            floor = _trial(scorer, forest, leaves, chart, node) - pruning.beam
-        rest, size = chart.outside[node], np.int64(0)
+            floor = _trial(scorer, forest, leaves, pruning, chart, node) - pruning.beam
+        rest, size = chart.outside[node], int64(0)
         for edge in range(forest.graph.first_edge[node], forest.graph.first_edge[node + 1]):
             score = _corner(forest, chart, edge)
             if score + rest > floor:
@@ -188,5 +188,5 @@ def unfold(forest: Forest, kept: np.ndarray, place: int, steps: np.ndarray) -> i
                     CONTINUED,
                     label.item + i,
                 )
-        place = np.int64(kept[place].left)
+        place = int64(kept[place].left)
     return start

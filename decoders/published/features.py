@@ -9,7 +9,7 @@ import numpy as np
 
 from grammars.alignment.chart import CONTINUED, NEW_RECORD
 from grammars.alignment.parameters import STOP, first_field_row, type_row
-from grammars.engine.jit import helper, inlined, kernel
+from grammars.engine.jit import helper, inlined, int64, kernel
 
 NONE, ALIGN, LEX, STR = range(4)
 """Feature sets, each of which includes those before it."""
@@ -40,13 +40,13 @@ WORD = np.dtype([("word", np.int32), ("field", np.int32), ("detail", np.int32), 
 def mix(a: int, b: int) -> int:
     """A hash of two integers."""
     product = (np.uint64(a) ^ (np.uint64(a) >> np.uint64(29)) ^ np.uint64(b)) * np.uint64(0x9E3779B97F4A7C15)
-    return np.int64(product + np.uint64(1))
+    return int64(product + np.uint64(1))
 
 
 @inlined
 def _feature(weights: Weights, step: float, parts: tuple[int, int, int, int]) -> float:
     """A feature's weight, after a `step` of learning."""
-    code = mix(mix(mix(mix(np.int64(1), parts[0]), parts[1]), parts[2]), parts[3])
+    code = mix(mix(mix(mix(int64(1), parts[0]), parts[1]), parts[2]), parts[3])
     place = (code >> 40) & (len(weights.values) - 1)
     if step:
         weights.values[place] += step * _RATES[parts[0]]
@@ -57,7 +57,7 @@ def _feature(weights: Weights, step: float, parts: tuple[int, int, int, int]) ->
 def _weigh(weights: Weights, step: float, level: int, kind: int, a: int, b: int, c: int) -> float:
     if weights.level < level:
         return 0.0
-    return _feature(weights, step, (np.int64(kind), np.int64(a), np.int64(b), np.int64(c)))
+    return _feature(weights, step, (int64(kind), int64(a), int64(b), int64(c)))
 
 
 @inlined
@@ -109,20 +109,20 @@ def visit(weights: Weights, step: float, first_field: np.ndarray, derivation: np
 
     `words` holds CONTEXT entries that end with `<s>`, the derivation's words, and `</s>`.
     """
-    total, record_type, stop = 0.0, len(first_field) - 1, np.int64(STOP)
-    older = last = np.int64(NO_FIELD)
-    fields = np.int64(0)
+    total, record_type, stop = 0.0, len(first_field) - 1, int64(STOP)
+    older = last = int64(NO_FIELD)
+    fields = int64(0)
     for i in range(len(derivation) + 1):
         total += ngrams(weights, step, words[i:])
         if i > 0 and (i == len(derivation) or derivation[i].opens == NEW_RECORD):
             total += rule(weights, step, last, stop) + record_closed(weights, step, record_type, fields)
         if i == len(derivation):
             break
-        word, field = derivation[i], np.int64(derivation[i].field)
-        total += emission(weights, step, field, np.int64(word.detail), np.int64(word.word))
+        word, field = derivation[i], int64(derivation[i].field)
+        total += emission(weights, step, field, int64(word.detail), int64(word.word))
         row = last
         if word.opens == NEW_RECORD:
-            previous, record_type = record_type, np.int64(0)
+            previous, record_type = record_type, int64(0)
             while first_field[record_type + 1] <= field:
                 record_type += 1
             total += rule(weights, step, type_row(first_field, previous), 1 + record_type)

@@ -23,7 +23,7 @@ from grammars.alignment.chart import CONTINUED, NEW_FIELD, NEW_RECORD
 from grammars.alignment.encoding import NO_COLUMN, Inputs, Values
 from grammars.alignment.parameters import STOP, first_field_row
 from grammars.engine.hypergraph import NO_TAIL, Hypergraph, add_edge, add_node
-from grammars.engine.jit import helper, inlined, kernel
+from grammars.engine.jit import helper, inlined, int64, kernel
 
 CLOSING, LEAF, BEGINNING, ENDING = range(NEW_RECORD + 1, NEW_RECORD + 5)
 """Kinds of edge, beside CONTINUED, NEW_FIELD and NEW_RECORD. CLOSING ends a record, and the last two the text."""
@@ -82,13 +82,13 @@ class Forest(NamedTuple):
 @inlined
 def _edge(forest: Forest, left: int, right: int, weight: float, kind: int, slot: int) -> None:
     if left != NO_TAIL and weight > -math.inf:
-        label = forest.labels[add_edge(forest.graph, forest.size[0], np.int64(left), np.int64(right), weight)]
+        label = forest.labels[add_edge(forest.graph, forest.size[0], int64(left), int64(right), weight)]
         label.kind, label.slot = kind, slot
 
 
 @helper
 def _leaf(forest: Forest, weight: float, label: tuple[int, int, int, int]) -> None:
-    new = forest.labels[add_edge(forest.graph, forest.size[0], np.int64(NO_TAIL), np.int64(NO_TAIL), weight)]
+    new = forest.labels[add_edge(forest.graph, forest.size[0], int64(NO_TAIL), int64(NO_TAIL), weight)]
     new.kind, new.slot, new.item, new.words = label
 
 
@@ -114,27 +114,25 @@ def _add_slots(source: Source, weights: Weights, index: int, forest: Forest) -> 
     inputs, first = source.inputs, source.leaves.first
     base, bit = inputs.first_slot[inputs.first_record[index]], 0
     for record in range(inputs.first_record[index], inputs.first_record[index + 1]):
-        record_type = np.int64(inputs.slots[inputs.first_slot[record]])
+        record_type = int64(inputs.slots[inputs.first_slot[record]])
         for s in range(inputs.first_slot[record] - base, inputs.first_slot[record + 1] - base):
             slot, value = forest.slots[s], inputs.slots[base + s]
-            field = np.int64(source.values.field[value])
+            field = int64(source.values.field[value])
             slot.field, slot.type, slot.worded = field, record_type, source.values.column[value] != NO_COLUMN
             slot.bit, bit = (0, bit) if value == record_type else (1 << (bit & 63), bit + 1)
-            slot.stop = _rule(source, weights, field, np.int64(STOP))
+            slot.stop = _rule(source, weights, field, int64(STOP))
             row, column = first_field_row(source.first_field, record_type), 1 + field - source.first_field[record_type]
             slot.start = _rule(source, weights, row, column)
             for group in range(GROUPS):
                 start, end, weight = first[value * GROUPS + group], first[value * GROUPS + group + 1], 0.0
                 for i in range(start, end):
                     leaf = source.leaves.leaves[i]
-                    weight += leaf.log_p + features.emission(
-                        weights, 0.0, field, np.int64(leaf.detail), np.int64(leaf.word)
-                    )
+                    weight += leaf.log_p + features.emission(weights, 0.0, field, int64(leaf.detail), int64(leaf.word))
                     if group != COPY or i == end - 1:
                         words = end - start if group == COPY else 1
-                        _leaf(forest, weight, (np.int64(LEAF), s, i + 1 - words, words))
+                        _leaf(forest, weight, (int64(LEAF), s, i + 1 - words, words))
                         weight = 0.0
-                slot.leaves[group] = _node(forest, np.int64(NO_LEVEL))
+                slot.leaves[group] = _node(forest, int64(NO_LEVEL))
             slot.copied = first[value * GROUPS + COPY + 1] - first[value * GROUPS + COPY]
 
 
@@ -144,7 +142,7 @@ def _slots_of(source: Source, index: int, record: int) -> tuple[int, int]:
     if record == NO_RECORD:
         return 0, 0
     first = source.inputs.first_slot[source.inputs.first_record[index] :]
-    return np.int64(first[record] - first[0]), np.int64(first[record + 1] - first[0])
+    return int64(first[record] - first[0]), int64(first[record + 1] - first[0])
 
 
 @inlined
@@ -153,13 +151,13 @@ def _write(forest: Forest, item: int, s: int, group: int, n: int, weight: float,
     slot = forest.slots[s]
     before = n - (slot.copied if group == COPY else 1)
     if before >= 0 and slot.leaves[group] != NO_TAIL:
-        _edge(forest, np.int64(forest.writing[before, item]), np.int64(slot.leaves[group]), weight, kind, s)
+        _edge(forest, int64(forest.writing[before, item]), int64(slot.leaves[group]), weight, kind, s)
 
 
 @helper
 def _add_level(source: Source, weights: Weights, index: int, records: Automaton, n: int, forest: Forest) -> None:
     """FS, R and F for n words. Items are numbered arc by arc, and slot by slot."""
-    zero, none = np.int64(0), np.int64(NO_TAIL)
+    zero, none = int64(0), int64(NO_TAIL)
     continued, closing = zero + CONTINUED, zero + CLOSING
     item = zero
     for arc in records.arcs:
@@ -174,14 +172,12 @@ def _add_level(source: Source, weights: Weights, index: int, records: Automaton,
         while number < len(records.arcs) and records.arcs[number].target == state:
             arc, number = records.arcs[number], number + 1
             if arc.record == NO_RECORD:
-                bonus = (
-                    0.0 if arc.row == NO_RULE else features.rule(weights, 0.0, np.int64(arc.row), np.int64(arc.column))
-                )
-                _edge(forest, np.int64(forest.states[arc.source]), none, arc.log_p + bonus, continued, zero)
+                bonus = 0.0 if arc.row == NO_RULE else features.rule(weights, 0.0, int64(arc.row), int64(arc.column))
+                _edge(forest, int64(forest.states[arc.source]), none, arc.log_p + bonus, continued, zero)
             for s in range(*_slots_of(source, index, arc.record)):
                 # Punctuation can only be a record's last word.
                 if arc.ending != CLOSED:
-                    _edge(forest, np.int64(forest.written[item]), none, forest.slots[s].stop, closing, s)
+                    _edge(forest, int64(forest.written[item]), none, forest.slots[s].stop, closing, s)
                     _write(forest, item, s, zero + PAUSE, n, forest.slots[s].stop, closing)
                 if arc.ending != OPEN:
                     _write(forest, item, s, zero + FULL_STOP, n, forest.slots[s].stop, closing)
@@ -192,15 +188,15 @@ def _add_level(source: Source, weights: Weights, index: int, records: Automaton,
         start, end = _slots_of(source, index, arc.record)
         for s in range(start, end):
             slot = forest.slots[s]
-            _edge(forest, np.int64(forest.states[arc.source]), none, arc.log_p + slot.start, zero + NEW_RECORD, s)
+            _edge(forest, int64(forest.states[arc.source]), none, arc.log_p + slot.start, zero + NEW_RECORD, s)
             forest.labels[forest.graph.first_edge[forest.size[0] - 1]].item = number
             for other in range(start, end):
-                tail = np.int64(forest.written[item + other - start])
+                tail = int64(forest.written[item + other - start])
                 if other == s and slot.leaves[PLAIN] != NO_TAIL:
                     _edge(forest, tail, none, 0.0, continued, s)
                 elif other != s and tail != NO_TAIL:
                     column = 1 + slot.field - source.first_field[slot.type]
-                    weight = _rule(source, weights, np.int64(forest.slots[other].field), column)
+                    weight = _rule(source, weights, int64(forest.slots[other].field), column)
                     _edge(forest, tail, none, weight, zero + NEW_FIELD, s)
             forest.writing[n, item + s - start] = _node(forest, 3 * n + 2)
         item += end - start
@@ -209,7 +205,7 @@ def _add_level(source: Source, weights: Weights, index: int, records: Automaton,
 @kernel
 def build(source: Source, weights: Weights, index: int, records: Automaton, lengths: Lengths, forest: Forest) -> int:
     """Build the forest of input `index`. Returns its number of nodes, the last being the goal; 0 if it has no text."""
-    zero = np.int64(0)
+    zero = int64(0)
     forest.size[0] = add_node(forest.graph, zero)
     _add_slots(source, weights, index, forest)
     for number, arc in enumerate(records.arcs):
@@ -217,5 +213,5 @@ def build(source: Source, weights: Weights, index: int, records: Automaton, leng
     for n in range(lengths.longest + 1):
         _add_level(source, weights, index, records, n, forest)
     for n in range(lengths.shortest, lengths.longest + 1):
-        _edge(forest, np.int64(forest.texts[n]), zero + NO_TAIL, 0.0, zero + ENDING, zero)
+        _edge(forest, int64(forest.texts[n]), zero + NO_TAIL, 0.0, zero + ENDING, zero)
     return _node(forest, zero + NO_LEVEL) + 1

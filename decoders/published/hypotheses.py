@@ -10,7 +10,7 @@ from decoders.published.features import CONTEXT, LEX, NO_FIELD, NO_WORD, STR, We
 from decoders.published.forest import CLOSING, ENDING, Forest
 from decoders.published.leaves import NO_TAG
 from grammars.alignment.chart import NEW_FIELD, NEW_RECORD
-from grammars.engine.jit import helper, inlined
+from grammars.engine.jit import Row, helper, inlined, int64
 from grammars.lm.tables import BEGIN, END, Tables, advance
 
 NOTHING = -1
@@ -50,7 +50,7 @@ class Scorer(NamedTuple):
 
 
 @helper
-def begin(scorer: Scorer, new: np.void) -> None:
+def begin(scorer: Scorer, new: Row) -> None:
     """The hypothesis with no words but `<s>`."""
     new.covers, new.text, new.arc, new.run, new.state = 0, 0, NOTHING, 0, scorer.lm.start
     new.older, new.field, new.fields = NO_FIELD, NO_FIELD, 0
@@ -61,7 +61,7 @@ def begin(scorer: Scorer, new: np.void) -> None:
 
 
 @inlined
-def extend(scorer: Scorer, forest: Forest, leaves: np.ndarray, new: np.void) -> bool:
+def extend(scorer: Scorer, forest: Forest, leaves: np.ndarray, new: Row) -> bool:
     """Take a copy of the left tail's hypothesis over `new.edge` and `new.leaf`, unless it would use a value twice."""
     kind, slot = forest.labels[new.edge].kind, forest.slots[forest.labels[new.edge].slot]
     if kind in (NEW_FIELD, NEW_RECORD):
@@ -72,7 +72,7 @@ def extend(scorer: Scorer, forest: Forest, leaves: np.ndarray, new: np.void) -> 
         if kind == NEW_RECORD and forest.phrases[forest.labels[new.edge].item, 1]:
             new.arc = forest.labels[new.edge].item
         if scorer.weights.level >= STR:
-            older, last, field = np.int64(new.older), np.int64(new.field), np.int64(slot.field)
+            older, last, field = int64(new.older), int64(new.field), int64(slot.field)
             new.score += features.field_opened(scorer.weights, 0.0, older, last, field, slot.bit == 0)
             new.older, new.field, new.fields = last, field, new.fields + 1
     if new.leaf != NOTHING:
@@ -86,33 +86,33 @@ def extend(scorer: Scorer, forest: Forest, leaves: np.ndarray, new: np.void) -> 
             new.run += label.words
             new.score -= _stretch(forest, new, 1.0)
         for i in range(label.item, label.item + label.words):
-            _add_word(scorer, new, np.int64(leaves[i].word), np.int64(leaves[i].tag))
-            new.text = mix(new.text, np.int64(leaves[i].token))
+            _add_word(scorer, new, int64(leaves[i].word), int64(leaves[i].tag))
+            new.text = mix(new.text, int64(leaves[i].token))
     if kind == CLOSING:
         if new.arc != NOTHING:
             new.score -= _stretch(forest, new, -1.0)
             new.arc, new.run = NOTHING, 0
         if scorer.weights.level >= STR:
-            new.score += features.record_closed(scorer.weights, 0.0, np.int64(slot.type), np.int64(new.fields))
+            new.score += features.record_closed(scorer.weights, 0.0, int64(slot.type), int64(new.fields))
             new.older, new.field, new.fields = NO_FIELD, NO_FIELD, 0
         new.head, new.head_last = NO_TAG, False
     elif kind == ENDING:
-        _add_word(scorer, new, np.int64(END), np.int64(NO_TAG))
+        _add_word(scorer, new, int64(END), int64(NO_TAG))
     return True
 
 
 @inlined
-def _stretch(forest: Forest, new: np.void, direction: float) -> float:
+def _stretch(forest: Forest, new: Row, direction: float) -> float:
     """What a planned phrase pays for being too long, as it grows, or in the other direction, too short."""
     return forest.phrases[new.arc, 1] * max(direction * (new.run - forest.phrases[new.arc, 0]), 0.0) ** 2
 
 
 @inlined
-def _add_word(scorer: Scorer, new: np.void, word: int, tag: int) -> None:
+def _add_word(scorer: Scorer, new: Row, word: int, tag: int) -> None:
     """A join weighs λ P_LM + (1 − λ) P_dep, and the likelier of its two heads governs. Without heads it weighs P_LM."""
-    log_p, new.state = advance(scorer.lm, np.int64(new.state), word)
+    log_p, new.state = advance(scorer.lm, int64(new.state), word)
     if tag != NO_TAG:
-        first, adjacent = new.head == NO_TAG, np.int64(new.head_last)
+        first, adjacent = new.head == NO_TAG, int64(new.head_last)
         if not first:
             p_dep = scorer.attachments[new.head, tag, adjacent]
             log_p = math.log((1 - scorer.dmv_weight) * math.exp(log_p) + scorer.dmv_weight * p_dep)
@@ -128,14 +128,14 @@ def _add_word(scorer: Scorer, new: np.void, word: int, tag: int) -> None:
 
 
 @inlined
-def signature(scorer: Scorer, h: np.void) -> int:
+def signature(scorer: Scorer, h: Row) -> int:
     """A hash of what later edges can see. Of two hypotheses that share it, only the better can be in the best text.
 
     Repeated bigrams and trigrams, which look further back, are left out of it.
     """
-    code = mix(mix(mix(np.int64(1), h.covers), np.int64(h.state)), np.int64(h.run))
+    code = mix(mix(mix(int64(1), h.covers), int64(h.state)), int64(h.run))
     code = mix(code, 2 * h.head + h.head_last)
     if scorer.weights.level >= LEX:
-        code = mix(mix(code, np.int64(h.words[CONTEXT])), np.int64(h.words[CONTEXT - 1]))
-        code = mix(mix(mix(code, np.int64(h.older)), np.int64(h.field)), np.int64(h.fields))
+        code = mix(mix(code, int64(h.words[CONTEXT])), int64(h.words[CONTEXT - 1]))
+        code = mix(mix(mix(code, int64(h.older)), int64(h.field)), int64(h.fields))
     return code

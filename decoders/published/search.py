@@ -21,7 +21,7 @@ from grammars.engine.heap import HEAP
 from grammars.engine.hypergraph import allocate
 
 _WORD_REWARD = 1.0  # without it, texts come out some 7% short
-_MOST_EDGES = 20_000_000
+_MOST_EDGES, _MOST_HYPOTHESES = 20_000_000, 40_000_000
 
 
 class Found(NamedTuple):
@@ -54,7 +54,7 @@ class Search:
         self._types: list[int] = inputs.slots[inputs.first_slot[:-1]].tolist()
         self._bounds: list[int] = inputs.first_record.tolist()
         self._reader = SpanReader(grammar.inventory, self.values, inputs)
-        self._room = (0,) * 9
+        self._room: tuple[int, ...] = (0,) * 9
 
     def types(self, index: int) -> tuple[int, ...]:
         """The type of each record of an input."""
@@ -115,11 +115,12 @@ class Search:
         leaves, items, arcs = self._leaves[index], int(on_arcs.sum()), len(records.arcs)
         nodes = leaves + levels * (2 * items + records.states) + 2
         edges = leaves + levels * (int(on_arcs @ on_arcs) + 6 * items + arcs + 1) + 1
-        if edges > _MOST_EDGES:
-            raise C2TError(
-                f"{self._examples[index].where}: the forest for {levels - 1} words about {len(sizes)} records "
-                f"would have {edges:,} edges; the limit is {_MOST_EDGES:,}"
-            )
+        for size, what, limit in ((edges, "edges", _MOST_EDGES), (nodes * k, "hypotheses", _MOST_HYPOTHESES)):
+            if size > limit:
+                raise C2TError(
+                    f"{self._examples[index].where}: the forest for {levels - 1} words about {len(sizes)} records "
+                    f"could have {size:,} {what}; the limit is {limit:,}"
+                )
         cells = max(leaves, 3 * items + arcs + 1, levels) + 2
         needed = nodes, edges, cells, int(sizes.sum()) + 1, items, arcs, records.states, levels, k
         if all(need <= room for need, room in zip(needed, self._room, strict=True)):

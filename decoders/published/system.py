@@ -10,6 +10,7 @@ import numpy as np
 from c2t.generation import Generation, trace
 from c2t.progress import log
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.systems import Request, State, Stored, Training
 from c2t.tokens import ends_sentence
 from decoders.planned.planner import Planner
@@ -66,7 +67,7 @@ class PublishedGenerator:
     def state(self) -> State:
         """The models as plain data."""
         w = self.writer
-        models = {
+        models: dict[str, Any] = {
             "grammar": w.grammar,
             "length": w.length,
             "lm": w.lm,
@@ -112,10 +113,8 @@ def _base(training: Training, learnt: Sequence[Example], settings: PublishedSett
     grammar = AlignmentGrammar.fit(examples, texts, training.schema, tokeniser, settings)
     classes = {word: for_lm(word) for word in grammar.inventory.words}
     lm = own_lm or LanguageModel.train((map(classes.__getitem__, text) for text in texts), settings.lm_order)
-    encoder, (described, written) = (
-        Encoder(grammar.inventory, tokeniser),
-        _sample(examples, texts, _LENGTH_TEXTS, training.seed),
-    )
+    encoder = Encoder(grammar.inventory, tokeniser)
+    described, written = _sample(examples, texts, _LENGTH_TEXTS)
     inputs, lengths = encoder.inputs(described), np.array([len(text) for text in written])
     length = LengthModel.fit(grammar.inventory, encoder.values(), inputs, lengths)
     writer = Writer(settings, grammar, length, lm, 2 * sum(ends_sentence(t[-1]) for t in texts) > len(texts), kenlm)
@@ -131,19 +130,17 @@ def _base(training: Training, learnt: Sequence[Example], settings: PublishedSett
 
 
 def _sample(
-    examples: Sequence[Example], texts: Sequence[Sequence[str]], most: int, seed: int
+    examples: Sequence[Example], texts: Sequence[Sequence[str]], most: int
 ) -> tuple[list[Example], list[Sequence[str]]]:
-    """At most so many texts with their examples, in their order."""
-    chosen = sorted(np.random.default_rng(seed).permutation(len(texts))[:most].tolist())
+    """At most so many texts, and their examples."""
+    chosen = sampled(range(len(texts)), most)
     return [examples[i] for i in chosen], [texts[i] for i in chosen]
 
 
 def _reranked(training: Training, writer: Writer) -> Writer:
     """The perceptron learns until rival wordings tie, so its weight against BASE is tuned on held-out texts."""
     fitted, held = training.held_out()
-    learnt = perceptron.train(
-        writer, *_sample(*references(fitted, training.tokeniser), writer.settings.rerank_texts, training.seed)
-    )
+    learnt = perceptron.train(writer, *_sample(*references(fitted, training.tokeniser), writer.settings.rerank_texts))
 
     def weighted(weight: float) -> Writer:
         return replace(writer, weights=learnt._replace(values=weight * learnt.values))

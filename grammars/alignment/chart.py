@@ -19,7 +19,7 @@ import numpy as np
 from grammars.alignment import emission
 from grammars.alignment.encoding import Inputs, Texts, Values
 from grammars.alignment.parameters import STOP, Parameters, first_field_row, type_row
-from grammars.engine.jit import helper, kernel
+from grammars.engine.jit import helper, int64, kernel
 
 _CONTINUES = -1  # the row of the edge by which a field takes one more word: it weighs 1
 _EDGE = np.dtype([("weight", np.float64), ("tail", np.uint32), ("head", np.uint32)])
@@ -55,7 +55,7 @@ def allocate(corpus: Corpus) -> Chart:
     edges = int((within + (np.minimum(np.diff(inputs.first_record), types) + 1) ** 2).max())
     items = 2 * int(np.diff(inputs.first_slot[inputs.first_record]).max()) + 2 * types + 1
     positions = int(np.diff(corpus.texts.first_token).max()) + 1
-    floats = map(np.zeros, ((positions, items), positions, items, types + 1))
+    floats = np.zeros((positions, items)), np.zeros(positions), np.zeros(items), np.zeros(types + 1)
     return Chart(np.zeros(edges, _EDGE), np.zeros(edges, _RULE), *floats)
 
 
@@ -71,10 +71,10 @@ def _list_edges(p: Parameters, corpus: Corpus, text: int, chart: Chart) -> tuple
     """Returns the number of edges inside records, and of all edges."""
     inputs, first_field, fields = corpus.inputs, corpus.first_field, corpus.values.field
     first, last = inputs.first_record[text], inputs.first_record[text + 1]
-    types, base = len(first_field) - 1, np.int64(inputs.first_slot[first])
+    types, base = len(first_field) - 1, int64(inputs.first_slot[first])
     size = inputs.first_slot[last] - base
     ended, begins = 2 * size, 2 * size + types + 1
-    n, stop, continues = np.int64(0), np.int64(STOP), np.int64(_CONTINUES)
+    n, stop, continues = int64(0), int64(STOP), int64(_CONTINUES)
     for t in range(types + 1):
         chart.records[t] = t == types
     for r in range(first, last):
@@ -83,14 +83,14 @@ def _list_edges(p: Parameters, corpus: Corpus, text: int, chart: Chart) -> tuple
         for s in range(start, end):
             n = _add(chart, n, s - base, size + s - base, continues, stop, 1.0)
             for other in range(start, end):
-                row = np.int64(fields[inputs.slots[s]])
+                row = int64(fields[inputs.slots[s]])
                 column = 1 + fields[inputs.slots[other]] - first_field[inputs.slots[start]]
                 if p.rules[row, column] > 0:
                     n = _add(chart, n, s - base, size + other - base, row, column, p.rules[row, column])
     inner = n
     for r in range(first, last):
         for s in range(inputs.first_slot[r], inputs.first_slot[r + 1]):
-            row = np.int64(fields[inputs.slots[s]])
+            row = int64(fields[inputs.slots[s]])
             n = _add(chart, n, s - base, ended + inputs.slots[inputs.first_slot[r]], row, stop, p.rules[row, STOP])
     for previous in range(types + 1):
         for t in range(types if chart.records[previous] else 0):
@@ -98,7 +98,7 @@ def _list_edges(p: Parameters, corpus: Corpus, text: int, chart: Chart) -> tuple
             if chart.records[t]:
                 n = _add(chart, n, ended + previous, begins + t, row, 1 + t, p.rules[row, 1 + t] / chart.records[t])
     for r in range(first, last):
-        t = np.int64(inputs.slots[inputs.first_slot[r]])
+        t = int64(inputs.slots[inputs.first_slot[r]])
         for s in range(inputs.first_slot[r], inputs.first_slot[r + 1]):
             row, column = first_field_row(first_field, t), 1 + fields[inputs.slots[s]] - first_field[t]
             n = _add(chart, n, begins + t, size + s - base, row, column, p.rules[row, column])
@@ -206,7 +206,7 @@ def viterbi(p: Parameters, corpus: Corpus, chart: Chart, steps: np.ndarray) -> N
             continue
         base, first = inputs.first_slot[inputs.first_record[text]], texts.first_token[text]
         size, length = inputs.first_slot[inputs.first_record[text + 1]] - base, texts.first_token[text + 1] - first
-        item = np.int64(0)
+        item = int64(0)
         for t in range(types):
             if chart.inside[length, 2 * size + t] * p.rules[type_row(corpus.first_field, t), STOP] == total:
                 item = 2 * size + t
@@ -216,7 +216,7 @@ def viterbi(p: Parameters, corpus: Corpus, chart: Chart, steps: np.ndarray) -> N
             for e in range(edges - 1, lowest - 1, -1):
                 edge = chart.edges[e]
                 if edge.head == item and column[edge.tail] * edge.weight == column[item]:
-                    item = np.int64(edge.tail)
+                    item = int64(edge.tail)
                     if e < inner:
                         opens = CONTINUED if chart.rules[e].row == _CONTINUES else NEW_FIELD
             if i < length:

@@ -26,6 +26,7 @@ from grammars.alignment.settings import AlignmentSettings
 NO_SLOT = -1
 _SHARD_WORK = 2_000_000  # words times records; each shard has its own tables of counts, so few are better
 _MOST_SHARDS = 16
+_MOST_EDGES = 200_000_000
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,14 @@ def encode(encoder: Encoder, examples: Sequence[Example], texts: Sequence[Sequen
     count = min(2 * (1 + work // _SHARD_WORK), _MOST_SHARDS)
     cuts = ranges(len(examples), len(examples) // count + 1)
     parts = [(encoder.inputs(examples[start:end]), encoder.texts(texts[start:end])) for start, end in cuts]
+    for (start, _), (inputs, encoded) in zip(cuts, parts, strict=True):
+        pairs = np.cumsum(np.append(0, np.diff(inputs.first_slot).astype(np.int64) ** 2))
+        edges = np.diff(pairs[inputs.first_record]) * np.diff(encoded.first_token)
+        if edges.max() > _MOST_EDGES:
+            raise C2TError(
+                f"{examples[start + int(edges.argmax())].where}: aligning the text would take {edges.max():,} steps "
+                f"(its words times each record's pairs of fields); the limit is {_MOST_EDGES:,}"
+            )
     values = encoder.values()
     return [Corpus(encoder.inventory.first_field, values, *part) for part in parts]
 

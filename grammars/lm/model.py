@@ -32,7 +32,7 @@ class LanguageModel:
         if not 1 <= order <= MAX_ORDER:
             raise C2TError(f"the order of a language model must be from 1 to {MAX_ORDER}, not {order}")
         # The boundaries are not strings here, so that a text which holds "<s>" cannot forge one.
-        index: dict[str | int, int] = defaultdict(count(len(SPECIAL_WORDS)).__next__)
+        index: dict[object, int] = defaultdict(count(len(SPECIAL_WORDS)).__next__)
         index.update({BEGIN: BEGIN, END: END} | dict.fromkeys(SPECIAL_WORDS, UNKNOWN))
         tokens = chain.from_iterable((BEGIN, *sentence, END) for sentence in sentences)
         ids = np.fromiter(map(index.__getitem__, tokens), np.int32)

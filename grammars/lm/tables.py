@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grammars.engine.jit import inlined, kernel
+from grammars.engine.jit import inlined, int64, kernel
 
 EMPTY = 0
 """The state with no words of context."""
@@ -51,20 +51,20 @@ class Tables(NamedTuple):
 @inlined
 def advance(tables: Tables, state: int, word: int) -> tuple[float, int]:
     """log p(word | state), and the state after the word. For kernels only."""
-    context = np.int64(state)
+    context = int64(state)
     backoff = 0.0
     while context != EMPTY:
         key = (context << WORD_BITS) + word
-        slot = np.int64((np.uint64(key) * np.uint64(_MIX)) >> np.uint64(tables.shift))
+        slot = int64((np.uint64(key) * np.uint64(_MIX)) >> np.uint64(tables.shift))
         while tables.slots[slot].key >= 0:
             entry = tables.slots[slot]
             if entry.key == key:
-                return backoff + entry.log_p, np.int64(entry.state)
+                return backoff + entry.log_p, int64(entry.state)
             slot += 1
         backoff += tables.contexts[context].backoff
-        context = np.int64(tables.contexts[context].shorter)
+        context = int64(tables.contexts[context].shorter)
     entry = tables.unigrams[word]
-    return backoff + entry.log_p, np.int64(entry.state)
+    return backoff + entry.log_p, int64(entry.state)
 
 
 @kernel

@@ -227,3 +227,9 @@ def test_rounding_holds_for_negative_numbers(number, forms):
 def test_no_iterations_is_refused(corpus):
     with pytest.raises(C2TError, match="cannot all be 0"):
         AlignmentGrammar.learn(*corpus, AlignmentSettings(0, 0, 0))
+
+
+def test_a_text_past_the_limit_is_refused():
+    wide = Example("wide", [Record("r", {f"f{i}": i for i in range(500)})], ["word " * 1000])
+    with pytest.raises(C2TError, match="example wide: aligning the text would take 251,001,000 steps"):
+        AlignmentGrammar.learn([wide], Schema.infer([wide]), PLAIN, AlignmentSettings())
