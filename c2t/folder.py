@@ -118,7 +118,8 @@ def restore(description: Description, state: State) -> System:
     """The system that a part holds. Its class is an installed one, whatever the folder says."""
     cls = systems.find(description.system)
     chosen: object = settings.build(cls.Settings, description.settings)
-    return cls.restore(Stored(state, chosen, description.schema, description.tokeniser))
+    with _reading(f"the saved {description.system} system"):
+        return cls.restore(Stored(state, chosen, description.schema, description.tokeniser))
 
 
 def write_aside(path: Path, content: bytes) -> None:
@@ -156,8 +157,8 @@ def _checksum(header: str, arrays: dict[str, np.ndarray]) -> str:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _reading(what: Path | str) -> Iterator[None]:
     try:
         yield
-    except (SafetensorError, msgspec.DecodeError, ValueError, KeyError, TypeError) as error:
-        raise C2TError(f"{path} is damaged ({error}): train it again, or restore a copy") from None
+    except (SafetensorError, msgspec.DecodeError, ValueError, LookupError, TypeError) as error:
+        raise C2TError(f"{what} is damaged ({error}): train it again, or restore a copy") from None

@@ -72,6 +72,7 @@ def run() -> None:
         try:
             application()(prog_name="c2t")
         finally:
+            gc.freeze()  # spares Python a last search of Numba's or torch's objects as it exits
             _flush()
     except KeyboardInterrupt:
         sys.exit(130)

@@ -140,6 +140,12 @@ def test_a_pickle_or_another_programs_weights_are_refused(tmp_path, content):
         c2t.load(tmp_path)
 
 
+def test_a_whole_file_that_lacks_what_its_system_needs_is_refused(tmp_path):
+    save(tmp_path)
+    with pytest.raises(C2TError, match="the saved retrieval system is damaged"):
+        c2t.load(tmp_path).part("a")
+
+
 @pytest.mark.parametrize("system", ["stranger", "stranger:System"])
 def test_a_folder_cannot_name_code_to_run(tmp_path, monkeypatch, system):
     (tmp_path / "stranger.py").write_text("class System: ...")
