@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from c2t.facts.usage import value_key
 from c2t.records import Example, Record
+from c2t.sampling import sampled
 
 _SAMPLE = 2000
 _CUTS = 15  # so that halving the bins again and again keeps them equally full
@@ -25,7 +26,7 @@ class Features(Struct):
     def learn(cls, examples: Sequence[Example]) -> Self:
         """Find the quantiles of each field that holds numbers."""
         numbers: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-        for example in examples[:: len(examples) // _SAMPLE + 1]:
+        for example in sampled(examples, _SAMPLE):
             for record in example.records:
                 for name, value in record.fields.items():
                     if type(value) is int or type(value) is float:
