@@ -1,5 +1,6 @@
 """Set training texts up for the linker, and keep those of its wordings that identify a value."""
 
+import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,13 +12,14 @@ from c2t.facts.cells import Cell, Field, as_date, given_cells, is_number
 from c2t.facts.lexicon import Lexicon
 from c2t.facts.matching import Matcher, Mention
 from c2t.facts.usage import Usage, value_key
-from c2t.facts.wordings import Concept
+from c2t.facts.wordings import Concept, Link
 from c2t.records import Example
 from c2t.sampling import sampled
 from c2t.tokens import Tokeniser, key
 
 _CLOSED = 20  # values of a field with up to so many may share wordings, as the points of a compass do
 _STATED = 0.4  # a value that texts state less often than this has correlates, and no wordings
+_UNMET = 7.0  # the surprise, in nats, of a phrase never meeting a value
 _PURE = 0.75  # the least share of a field's mentions from which its value can be told
 
 
@@ -54,7 +56,7 @@ def add_wordings(usage: Usage, texts: Sequence[Sample]) -> None:
             copied[text.field(cell), value_key(cell.value)] += cell in said
     found: dict[tuple[Field, str], Counter[str]] = defaultdict(Counter)
     pooled: dict[str, Counter[str]] = defaultdict(Counter)
-    for index, start, end, concept in wordings.link(prepared):
+    for index, start, end, concept in _about_one_field(wordings.link(prepared), prepared):
         wording = " ".join(texts[index].tokens[start:end])
         for cell in cells[index][concept]:
             found[texts[index].field(cell), value_key(cell.value)][wording] += 1
@@ -70,6 +72,25 @@ def add_wordings(usage: Usage, texts: Sequence[Sample]) -> None:
             own = _plainest(own) if lexicon.field(*field).few_valued else own
             if own | shared:
                 lexicon.field(*field).learnt[value] = dict(own | shared)
+
+
+def _about_one_field(links: Sequence[Link], texts: Sequence[wordings.Text]) -> Iterator[Link]:
+    """Leave out a phrase that a value of another field rules out: "neutered" is said of males, but not of all."""
+    held = [{c for c in text.unsaid | text.copied if not (c.pooled or c.decoy)} for text in texts]
+    beside: dict[Concept, Counter[Concept]] = defaultdict(Counter)
+    for concepts in sampled(held, 2000):
+        for concept in concepts:
+            beside[concept].update(concepts)
+    uses: dict[tuple[Concept, tuple[str, ...]], list[Link]] = defaultdict(list)
+    for link in links:
+        uses[link.concept, tuple(key(token or "") for token in texts[link.text].tokens[link.start : link.end])].append(
+            link
+        )
+    for (concept, _), own in uses.items():
+        met, usual = set().union(*(held[link.text] for link in own)), beside[concept]
+        shares = (count / (usual[concept] + 1) for other, count in usual.items() if other not in met)
+        if -len(own) * math.log(1 - max(shares, default=0)) < _UNMET:
+            yield from own
 
 
 def _plainest(counts: Counter[str]) -> Counter[str]:

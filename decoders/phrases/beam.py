@@ -18,7 +18,11 @@ HYPOTHESIS = np.dtype(
     + [(name, np.int32) for name in ("parent", "characters", "depth", "item", "steps")]
 )
 BRIDGE = np.dtype(
-    [*((name, np.int32) for name in ("words", "characters", "opens", "closes", "final", "verb")), ("once", np.uint64)]
+    [
+        *((name, np.int32) for name in ("words", "characters", "opens", "closes", "final", "verb")),
+        ("once", np.uint64),
+        ("once_in_all", np.uint64),
+    ]
 )
 TARGET = np.dtype([("cell", np.int64), ("label", np.int64), ("item", np.int64), ("score", np.float64)])
 WHOLE_TEXT, DONE = -1, -2
@@ -27,7 +31,7 @@ _MARGIN = 9.0  # how far below the best a cell or wording may score and still be
 _TARGETS, _CHILDREN = 5, 4  # cells tried after a hypothesis, and rules kept before each wording
 _MISPLACED = 3.0  # a wording beside a rule that was seen only with one or two others
 _SPLICED = 2.0
-_TWICE = 6.0  # a word that sentences do not repeat, repeated
+_TWICE = 6.0  # a word that sentences or texts do not repeat, repeated
 _SHORT = 8.0  # for each fact fewer than expected
 
 
@@ -51,6 +55,7 @@ class Limits(NamedTuple):
     sequels: Sequels
     fragment: float  # the cost of a sentence without a verb
     banned: np.ndarray  # [example + 2 * record + side, byte]: a bit for each term
+    once_in_all: np.ndarray  # [wording], as for a bridge
     costs: np.ndarray  # [example, bridge]
     missing: np.ndarray  # [cell]: the cost of not stating it
     expected: np.ndarray  # [example]: facts
@@ -273,6 +278,11 @@ def _offer(
         base -= _TWICE * (0 < inputs.wordings[index].loose == inputs.wordings[old.wording].loose)
     floor = pool[_worst(pool, 0, len(pool))].score
     fragment, used = limits.fragment * (cell == STOP), np.uint64(0)
+    said = np.uint64(0)
+    for step in range(at.steps):
+        said |= limits.bridges[path[step].bridge].once_in_all
+        said |= limits.once_in_all[path[step].wording] if path[step].cell >= 0 else np.uint64(0)
+    base -= _TWICE * (cell >= 0 and said & limits.once_in_all[index] != 0)
     for step in range(at.opening, at.steps):
         fragment *= 1 - limits.bridges[path[step].bridge].verb
         used |= limits.bridges[path[step].bridge].once
@@ -280,7 +290,7 @@ def _offer(
         rule = tables.rules[first + i]
         bridge = limits.bridges[rule.bridge]
         score = base + choice.log_p[i] + weights.word * bridge.words - limits.costs[example, rule.bridge]
-        score -= fragment * (1 - bridge.verb) + _TWICE * (used & bridge.once != 0)
+        score -= fragment * (1 - bridge.verb) + _TWICE * (used & bridge.once | said & bridge.once_in_all != 0)
         choice.log_p[i] = -np.inf
         depth = old.depth - bridge.closes
         if score <= floor or depth < 0 or (cell == STOP and depth + bridge.opens > 0):

@@ -7,12 +7,14 @@ from operator import or_
 
 import numpy as np
 
+from c2t.facts.forms import LEARNT
 from c2t.records import Example, record_of
 from c2t.style import Style
 from c2t.tokens import GLUE, ends_sentence, key
 from decoders.phrases.beam import BRIDGE, Limits
 from grammars.phrases.comparisons import numbers_of
 from grammars.phrases.grammar import PhraseGrammar
+from grammars.phrases.habits import bits_of
 from grammars.phrases.inputs import NAME, Batch
 from grammars.phrases.slots import ONE
 from grammars.phrases.support import LEFT, RIGHT, WHOLE, rule_terms
@@ -55,10 +57,20 @@ class Limiter:
         ]
         self.term_starts = np.cumsum([0, *map(len, terms)])
         self.terms = np.array([term for own in terms for term in own], np.int32)
-        rows = [
-            (len(words), _characters(words), *_brackets(words), not (words and ends_sentence(words[-1])), verb, once)
-            for words, verb, once in zip(learnt.bridges, learnt.verbs, learnt.once, strict=True)
-        ]
+        rows = []
+        for words, verb in zip(learnt.bridges, learnt.verbs, strict=True):
+            final, once = not (words and ends_sentence(words[-1])), bits_of(words, learnt.once)
+            rows.append(
+                (
+                    len(words),
+                    _characters(words),
+                    *_brackets(words),
+                    final,
+                    verb,
+                    once,
+                    bits_of(words, learnt.once_in_all),
+                )
+            )
         self.bridges = np.array(rows, BRIDGE)
         bound = [(_bits(np.flatnonzero(slot.bound).tolist()), slot.styles) for slot in learnt.slots.slots]
         closed = [(bits, bits | _bits(i for i, name in enumerate(styles) if name == ONE)) for bits, styles in bound]
@@ -99,7 +111,9 @@ class Limiter:
             self.grammar.sequels,
             self.grammar.learnt.fragment,
         )
-        return Limits(*fixed, table, costs, missing, expected, most)
+        once = self.grammar.learnt.once_in_all
+        phrases_once = np.array([bits_of(w.tokens, once) if w.form == LEARNT else 0 for w in batch.wordings], np.uint64)
+        return Limits(*fixed, table, phrases_once, costs, missing, expected, most)
 
     def _banned(self, side: int, traits: Sequence[int]) -> int:
         held, bans = set(traits), self.bans[side]

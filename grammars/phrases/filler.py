@@ -10,8 +10,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from c2t.facts import english
 from c2t.tokens import key
 from grammars.phrases.derivations import Step
-from grammars.phrases.support import is_content, terms_of
-from grammars.phrases.walk import FIRST_SLOT
+from grammars.phrases.support import is_content
 
 Words = tuple[str, ...]
 Pair = tuple[int, int]
@@ -23,20 +22,16 @@ _RIVALS = 3
 
 
 def filler_words(sentences: Iterable[Sequence[Step]], supported: Container[str]) -> set[str]:
-    """The words that mostly stand in optional stretches. A sentence without a value is optional as a whole."""
+    """The words that mostly stand in optional stretches."""
     places: dict[tuple[object, ...], Counter[Words]] = defaultdict(Counter)
-    alone: Counter[str] = Counter()
-    for sentence in sentences:
-        if sentence[0].left < FIRST_SLOT and len(sentence) == 1:
-            if not any(term in supported for term in terms_of(sentence[0].words)):
-                alone.update(_loose(sentence[0].words, supported))
-            continue
+    for sentence in (sentence for sentence in sentences if len(sentence) > 1):
         for at, step in enumerate(sentence):
             before = sentence[at - 1].words[-1:] if at else ()
             after = sentence[at + 1].words[:1] if at + 1 < len(sentence) else ()
             phrases = (sentence[at - 1].phrase if at else -1, step.phrase)
             places[step.left, step.right, before, after, phrases][step.words] += 1
-    uses, optional, omitted = alone.copy(), alone.copy(), alone.copy()
+    uses: Counter[str] = Counter()
+    optional, omitted = uses.copy(), uses.copy()
     for bridges in places.values():
         without: dict[str, set[Words]] = defaultdict(set)
         for words, count in bridges.items():

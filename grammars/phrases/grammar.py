@@ -21,7 +21,7 @@ from grammars.phrases.derivations import Derivation, derive, relabel
 from grammars.phrases.dispersion import typicality
 from grammars.phrases.filler import Words
 from grammars.phrases.fitting import Paths, fit
-from grammars.phrases.habits import Habits
+from grammars.phrases.habits import Habits, once_in_a_text
 from grammars.phrases.inputs import NAME, Batch, Encoder
 from grammars.phrases.rules import Rule, extract
 from grammars.phrases.sequels import Sequels, count_sequels
@@ -56,7 +56,8 @@ class Learnt(msgspec.Struct):
     texts: int
     longest: int  # steps in a training text
     verbs: list[bool]  # for each bridge, whether it could hold a verb
-    once: list[int]  # and the bits of its words that no sentence should have twice
+    once: dict[str, int]  # a bit for each word that no sentence should have twice
+    once_in_all: dict[str, int]  # and no text
     fragment: float  # the cost of a sentence without a verb
 
 
@@ -112,7 +113,8 @@ class PhraseGrammar:
             len(paths.owners),
             int(np.diff(paths.starts).max()),
             [habits.may_hold_verb(words) for words in bridges],
-            [habits.once_bits(words) for words in bridges],
+            habits.once,
+            once_in_a_text(passages),
             habits.fragment,
         )
         return cls(lexicon, learnt, columns, count_sequels(columns, paths.steps), tables.weights.astype(np.float16))

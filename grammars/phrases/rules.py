@@ -97,7 +97,7 @@ def _steps(sentences: Iterable[list[Step]]) -> Iterator[Step]:
 def _is_grounded(sentence: Sequence[Step], support: Support) -> bool:
     """Whether the records hold most of what a sentence says."""
     if len(sentence) == 1:
-        return any(term in support.sources for term in terms_of(sentence[0].words))
+        return support.backs(sentence[0].words)
     return sum(len(step.unsupported) for step in sentence) < len(sentence) - 1
 
 
@@ -139,7 +139,7 @@ class _Judge:
             return False
         if self.explained is not None and len({w for w in map(key, words) if is_content(w)} - self.explained) > _VERB:
             return False
-        return pair not in SENTENCES or any(term in self.support.sources for term in terms)
+        return pair not in SENTENCES or self.support.backs(words)
 
 
 def _cut_rare_stretches(derivations: Sequence[Derivation], rare: set[str], judge: _Judge) -> None:

@@ -53,6 +53,12 @@ class Support(NamedTuple):
     graded: dict[str, Column]  # terms that some ranges of a number rule out
     licensed: set[str]  # terms about one of several records that are tied to a trait of it
 
+    def backs(self, words: tuple[str, ...]) -> bool:
+        """Whether a sentence without a value reports the input: half of its content words must, not just "she"."""
+        content = {term for term in terms_of(words) if " " not in term and is_content(term)}
+        backed = {word for term in terms_of(words) if term in self.sources for word in term.split()}
+        return 2 * len(content & backed) >= len(content) > 0
+
 
 def is_content(word: str) -> bool:
     """Whether a word can describe something. Very short words stand in for the function words of other languages."""
@@ -116,6 +122,8 @@ class _Test:
         np.maximum.at(by_field.T, presence, np.maximum(self.towards, self.against).T)
         self.top = by_field.argmax(1)
         leading = by_field[:, presence] >= _RUNNER_UP * by_field.max(1, keepdims=True)
+        answers = np.array([trait.test == VALUE and trait.outcome in english.YES_NO for trait in traits])
+        leading |= answers & (both == 0) & (self.against > 2 * _SURE)
         self.banned = leading & (self.against > _SURE) & (both <= _LEAK * uses * held / total)
         self.needed = leading & self.is_presence & (self.towards > _SURE)
         self.needed &= uses - both <= _LEAK * uses * (1 - held / total)

@@ -143,3 +143,24 @@ def test_a_list_in_one_string_is_a_list_and_a_threshold_holds():
         assert generation.text.split(".")[0] == example.text[0].split(".")[0]
         assert "classic" not in generation.text or example.records[0].fields["score"] > 70
     assert any("classic" in generation.text for generation in written)
+
+
+def test_a_phrase_that_depends_on_two_fields_is_true_of_both():
+    rng = random.Random(5)
+
+    def dog(number):
+        sex, done, age = rng.choice(["male", "female"]), rng.choices(["yes", "no"], [7, 3])[0], rng.randint(2, 15)
+        text = f"Rex{number} is {age} years old."
+        if done == "yes" and rng.random() < 0.8:
+            text += " He has been neutered." if sex == "male" else " She has been spayed."
+        text += f" {'He' if sex == 'male' else 'She'} swims in the canal." * (rng.random() < 0.7)
+        return Example(
+            str(number), [Record("dog", {"name": f"Rex{number}", "sex": sex, "done": done, "age": age})], [text]
+        )
+
+    dogs = [dog(number) for number in range(330)]
+    said = set()
+    for example, generation in zip(dogs[270:], c2t.train(dogs[:270]).generate(dogs[270:]), strict=True):
+        fields = example.records[0].fields
+        said |= {(fields["sex"], fields["done"], word) for word in re.findall("neutered|spayed|canal", generation.text)}
+    assert said == {("male", "yes", "neutered"), ("female", "yes", "spayed")}
