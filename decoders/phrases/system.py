@@ -19,7 +19,6 @@ from decoders.phrases.realisation import reports
 from decoders.phrases.reranking import train_reranker
 from decoders.phrases.rescoring import Rescorer
 from decoders.phrases.writer import Writer
-from decoders.planned.edited import following
 from grammars.dmv.model import DependencyModel
 from grammars.lm.arpa import read_arpa
 from grammars.lm.external import KenLM, is_binary
@@ -77,6 +76,8 @@ class PhraseGenerator:
         """For each example, up to `request.n_best` texts that differ in their phrases."""
         write, rescorer = partial(self.writer.write, request=request), self.writer.rescorer
         if rescorer.plans and rescorer.plans.statistics.context == EDITED:
+            from decoders.planned.edited import following  # slow to import
+
             return following(rescorer.plans, rescorer.by_field, rescorer.tokeniser, write, examples)
         return write(examples)
 
