@@ -20,6 +20,7 @@ from decoders.phrases.system import PhraseGenerator, PhraseSettings
 from neural.settings import NeuralSettings
 
 _BATCH = 128
+_LONG = Mixture(word=1.6)  # about what a token costs the decoder, so that it does not just pick the shortest wording
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Hybrid:
         neural = neural or Ndp.train(training, NeuralSettings())
         writer = HybridWriter(grammar.writer, neural, settings.planner, settings.rescore, Mixture())
         if writes_at_length(grammar.writer, sampled(training.examples, 50)):
-            return cls(writer, True)
+            return cls(replace(writer, mixture=_LONG), True)
         return cls(replace(writer, mixture=tune(writer, training.held_out()[1])), False)
 
     def generate(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:

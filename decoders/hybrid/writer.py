@@ -1,7 +1,7 @@
 """Join the two parents: whole texts at once where they are short, and a sentence at a time where they are long."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -63,8 +63,10 @@ class HybridWriter:
 
     def long_texts(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:
         """Each next sentence is one of the first that the plan has left, as the text so far suits it best. When the
-        plan is spent, the grammar goes on until it has said enough."""
+        plan is spent, the grammar goes on if it has said less than a usual text."""
         search = self.grammar.search(examples, request.style)
+        if self.plans:
+            search = replace(search, weights=search.weights._replace(fullness=min(search.weights.fullness, 1.0)))
         waiting = [list(plan) for plan in self._plans(examples, request.style)]
         texts = [Draft(0.0, []) for _ in examples]
         going = set(range(len(examples)))
