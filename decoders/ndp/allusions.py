@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from c2t.generation import TokenSpan
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.systems import Training
 
 _FITTED_TEXTS = 2500
@@ -21,8 +22,8 @@ def find_allusions(training: Training, examples: Sequence[Example]) -> list[list
     if values > _MOST_VALUES * len(examples):
         return [[] for _ in owners]
     texts = [tokeniser.split(text) for example in examples for text in example.text]
-    step = len(texts) // _FITTED_TEXTS + 1
-    grammar = AlignmentGrammar.fit(owners[::step], texts[::step], training.schema, tokeniser, AlignmentSettings())
+    inputs, fitted = zip(*sampled(list(zip(owners, texts, strict=True)), _FITTED_TEXTS), strict=True)
+    grammar = AlignmentGrammar.fit(inputs, fitted, training.schema, tokeniser, AlignmentSettings())
 
     def is_worded(example: Example, span: TokenSpan) -> bool:
         return types.get(example.records[span.record].type, {}).get(span.field or "") in ("category", "symbol")

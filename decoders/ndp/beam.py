@@ -14,7 +14,7 @@ NEVER = -1e9
 AVOID = -30.0
 """The cost of breaking a rule that may yield where nothing else is possible."""
 
-Given = TypeVar("Given")
+Given = TypeVar("Given", contravariant=True)
 State = TypeVar("State")
 Tree = TypeVar("Tree")
 

@@ -11,7 +11,9 @@ from c2t.facts.lexicon import Lexicon
 from c2t.generation import TokenSpan
 from c2t.progress import log, progress
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.systems import Training
+from c2t.tokens import ends_sentence
 from decoders.ndp import gold
 from decoders.ndp.allusions import find_allusions
 from decoders.ndp.gold import Link, Linked, Script
@@ -38,6 +40,7 @@ class Habits(Struct, frozen=True):
     characters: float  # that an item adds to a text, beside its own wording
     gap: int  # the longest run of words without a copy or a sentence break
     longest: int  # the most steps of a text
+    closed: bool = False  # most texts end with a stop
 
     @property
     def long(self) -> bool:
@@ -72,7 +75,7 @@ def prepare(training: Training, lexicon: Lexicon, settings: NeuralSettings) -> C
     held = held[: int(np.searchsorted(sizes, _DEV_TOKENS)) + 1]
     tables = Tables(training.schema, lexicon, settings)
     allusions = iter(find_allusions(training, [*fitted, *held]) if settings.align and settings.planner else ())
-    sample = fitted[:: len(fitted) // _ENDINGS_SAMPLE + 1]
+    sample = sampled(fitted, _ENDINGS_SAMPLE)
     endings = learn_endings(lexicon.tokeniser.split(example.text[0]) for example in sample)
     read, dev = (_read(part, tables, allusions, endings) for part in (fitted, held))
     kept = [one for one in read if one.left_out < one.sentences]
@@ -115,7 +118,9 @@ def _read(
             for text in example.text:
                 spans = next(allusions, [])
                 positions = sheet.positions() if spans else {}
-                found = [Link(s.start, s.end, positions[s[2:4]], None) for s in spans if s[2:4] in positions]
+                found = [
+                    Link(s.start, s.end, at, None) for s in spans if (at := positions.get((s.record, s.field or "")))
+                ]
                 linked, unsupported = link(sheet, text, lexicon, found)
                 outline = gold.script(sheet, gold.anchored(linked), lexicon, settings).plan
                 kept = supported(linked, unsupported, endings) if settings.delexicalise else linked
@@ -167,4 +172,5 @@ def _habits(read: Sequence[_Read]) -> Habits:
         characters=sum(one.characters for one in read) / sum(len(one.script.plan.cells) for one in read),
         gap=int(max(gaps)),
         longest=max(words),
+        closed=bool(np.mean([ends_sentence(one.script.words[-2]) for one in read]) > 0.8),
     )

@@ -42,7 +42,7 @@ class _State(NamedTuple):
     progress: Progress
     said: Tensor  # [B, W, N] the cell is in this sentence
     focus: Tensor  # [B, W, N] its entity is under discussion
-    informs: Tensor  # [B, W] this sentence holds more than names
+    informs: Tensor  # [B, W] this sentence holds a fact
     step: Tensor  # [B, W] of the input's plan
     spent: Tensor  # [B, W] characters
 
@@ -105,7 +105,7 @@ class PlanSearch:
             Progress(state.progress.used | chosen, state.progress.touched | in_row, latest),
             said=(state.said | chosen) & ~breaks,
             focus=focus | (in_row & names),
-            informs=(state.informs | (is_cell & ~names[..., 0])) & ~breaks[..., 0],
+            informs=(state.informs | pick(roles.facts, actions)) & ~breaks[..., 0],
             step=(state.step + (takes & (actions != END))),
             spent=state.spent + pick(given.limits.costs, actions),
         )
@@ -119,8 +119,8 @@ class PlanSearch:
         named, told = (own & crowd).any(2, keepdim=True), (own & ~crowd).any(2, keepdim=True)
         # After "Smith and Jones", a number could be either's or their sum.
         listed = named & ~state.focus & ~told
-        # One of a crowd is not named after its numbers in a sentence, nor taken up again once it is left.
-        again = torch.where(state.focus, told, state.progress.touched)
+        # One of a crowd is named only at first in a sentence, and is not taken up again once it is left.
+        again = torch.where(state.focus, named | told, state.progress.touched)
         misleading = (roles.bound[:, None] & ~state.focus) | (crowd & (listed | again) & ~fixed)
         misleading[..., :MARKS] = ~state.informs[..., None] & ~fixed
         return misleading

@@ -6,12 +6,14 @@ from typing import Generic, NamedTuple
 import numpy as np
 
 from c2t.errors import C2TError, suggestion
+from c2t.facts.cells import is_number
 from c2t.facts.lexicon import Lexicon
 from c2t.style import Style
 from decoders.ndp.tables import CROWD, FIELD, FIELD_VALUE, RESERVED, Sheet, naming_cells
 from neural.batches import BREAK, END, MARKS, A
 
-_DUE = 0.75  # a cell is always planned if texts state its like this often
+# A cell is always planned if texts state its like this often. A single row has no records to choose between.
+_DUE, _DUE_IN_ROW = 0.75, 0.5
 _REPEATED = 0.25
 
 
@@ -21,6 +23,7 @@ class Roles(NamedTuple, Generic[A]):
     names: A  # it names the entity of its record
     bound: A  # it can be stated only while that entity is under discussion
     crowded: A  # its record has so many peers that only the one named last is under discussion
+    facts: A  # it is enough for a sentence: no name, and in a table with a crowd a number
     repeats: A  # it may be stated again in another sentence
     due: A  # the plan should hold it
     required: A  # the style demands it
@@ -42,9 +45,11 @@ def roles(sheet: Sheet, lexicon: Lexicon, stated: np.ndarray, style: Style) -> R
     shared = Counter((records[cell.record].type, cell.value) for cell in map(sheet.cell, naming))
     for position, cell in enumerate(sheet.cells, MARKS):
         record = records[cell.record]
-        names = position in naming and (shared[record.type, cell.value] == 1 or cell.value == record.entity)
-        bound = bool(record.entity) and peers[record.type] > 1 and not names
         crowded = bool(record.entity) and peers[record.type] > CROWD
+        distinct = crowded or shared[record.type, cell.value] == 1 or cell.value == record.entity
+        names = position in naming and distinct
+        introduces = cell.value == record.entity if crowded else names  # a surname comes after the whole name
+        bound = bool(record.entity) and peers[record.type] > 1 and not introduces
         described.append((names, bound, crowded, names or lexicon.field(record.type, cell.field).repeated > _REPEATED))
     rates = stated[np.where(features[:, FIELD_VALUE] > 0, features[:, FIELD_VALUE], features[:, FIELD])]
     rates *= features[:, FIELD] >= len(RESERVED)
@@ -56,7 +61,10 @@ def roles(sheet: Sheet, lexicon: Lexicon, stated: np.ndarray, style: Style) -> R
         elif (index, field) in positions:
             required[positions[index, field]] = True  # type: ignore[index]
     is_name, is_bound, is_crowded, repeats = np.array(described).T
-    return Roles(is_name, is_bound, is_crowded, repeats, (rates >= _DUE) & ~is_crowded, required)
+    numbers = np.array([False] * MARKS + [is_number(cell.value) for cell in sheet.cells])
+    facts = numbers if (numbers & is_crowded).any() else ~is_name & (sheet.table.rows > 0)
+    due = (rates >= (_DUE if len(records) > 1 else _DUE_IN_ROW)) & ~is_crowded
+    return Roles(is_name, is_bound, is_crowded, facts, repeats, due, required)
 
 
 def steps(sheet: Sheet, names: np.ndarray, breaks: bool) -> Steps[np.ndarray]:
@@ -65,7 +73,8 @@ def steps(sheet: Sheet, names: np.ndarray, breaks: bool) -> Steps[np.ndarray]:
     everything = np.arange(len(rows))
     if example.plan is None:
         return Steps((everything == END)[None], ((everything != BREAK) | breaks)[None])
-    positions, takes, stays = sheet.positions(), [], []
+    positions, stays = sheet.positions(), []
+    takes: list[np.ndarray] = []
     opened = np.zeros(len(rows), bool)
     for sentence in filter(None, example.plan):
         if takes and breaks:

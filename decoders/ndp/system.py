@@ -36,7 +36,7 @@ from neural.workers import join
 
 T = TypeVar("T")
 
-_DOCUMENT_FLOOR = 0.9  # NCP's least plan, 35 records, as a share of its mean
+_DOCUMENT_FLOOR = 0.93  # NCP's least plan, 35 records, as a share of its mean
 _KEPT_SHARE, _KEPT_SECONDS = 0.15, 60  # the lesser is kept from `max_minutes` for tuning and saving
 
 
@@ -69,7 +69,7 @@ class Ndp:
             log.info("training a network of width %d on %d words, on %s", settings.width, tokens, workers)
             run = repr((data_hash(training.examples), data_hash(training.dev), settings, training.seed, corpus.habits))
             digest = hashlib.sha256(run.encode()).hexdigest()
-            checkpoint = training.checkpoints and Checkpoint(training.checkpoints, digest)
+            checkpoint = Checkpoint(training.checkpoints, digest) if training.checkpoints else None
             data = Data(corpus.train, corpus.dev, sizing.batch_tokens(tokens, workers.device), training.seed)
             done = Trainer(network, data, workers.agree(seconds), checkpoint, workers).train()
         log.info("to repeat this run: --set steps=%s", ",".join(map(str, done.steps)))
@@ -140,7 +140,7 @@ class Ndp:
             raise C2TError("this system has no planner")
 
         def plans(batch: Batch) -> list[Plan]:
-            found = self.writer.plans(batch, 1, style and style.max_characters)
+            found = self.writer.plans(batch, 1, style.max_characters if style else None)
             return [tracing.sentences(sheet, own[0].plan) for sheet, own in zip(batch.sheets, found, strict=True)]
 
         return self._each(examples, plans, style or Style())

@@ -43,6 +43,7 @@ class Manner(NamedTuple):
 
     bonus: float  # for each word
     gap: int
+    closed: bool  # it ends with a stop
     banned: list[tuple[str, ...]]
     characters: int | None
 
@@ -127,7 +128,9 @@ class TextSearch:
         words[..., self.stops] += NEVER * ((due >= MARKS) | state.stopped)[..., None]
         words[..., MARKS:] += NEVER * (state.idle > self.manner.gap)[..., None]
         words[..., BREAK] += NEVER * (due != BREAK) + AVOID * ~state.stopped
-        words[..., END] += NEVER * (due != END) + AVOID * (state.characters == 0)
+        words[..., END] += NEVER * (due != END) + AVOID * (
+            ~state.stopped if self.manner.closed else state.characters == 0
+        )
         return copies + NEVER * (due < MARKS)[..., None]
 
     def _roam(self, given: Given, state: _State, words: Tensor, copies: Tensor, step: int) -> Tensor:

@@ -29,7 +29,8 @@ def generations(writer: Writer, batch: Batch, drafts: Sequence[Sequence[Draft]])
     flat = [draft for own in drafts for draft in own]
     weights: Sequence[np.ndarray | None] = [None] * len(flat)
     if writer.network.settings.dynamic:
-        texts = [Text(*draft.trail.T[[WORD, COPY, COPY, CURSOR]], np.zeros(1, np.int32)) for draft in flat]
+        trails, unused = [draft.trail.T for draft in flat], np.zeros(1, np.int32)
+        texts = [Text(trail[WORD], trail[COPY], unused, trail[CURSOR], unused) for trail in trails]
         weights = [tau for _, tau in _read(writer, batch, owners, [draft.plan for draft in flat], texts)]
     made: list[list[Generation]] = [[] for _ in drafts]
     for owner, draft, tau in zip(owners, flat, weights, strict=True):

@@ -1,5 +1,6 @@
 """Make up for the habits of beam search, on development data."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -7,6 +8,7 @@ from msgspec import structs
 
 from c2t.progress import log
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.style import Style
 from decoders.ndp.corpus import Corpus
 from decoders.ndp.decoding import best_drafts
@@ -16,15 +18,15 @@ from neural.batches import Plan, Table
 
 _MOST_WORDS, _SHARE = 5000, 0.01  # a trial writes this many words at most, and this share of those trained on
 _LEAST_TEXTS = 8
-_FLOOR = 1.1  # a document is shorter than the texts by what they say without support; this makes up for a little
 _ROUNDS, _STEP = 8, 0.3
+_MOST_BIAS = 0.3  # a field that the planner shuns is often one that training matched by chance
 _GAIN = 0.15  # of BLEU: a smaller one is not worth leaving the model's own choice for
 _BONUSES = 0.3, 0.6, 0.9, 1.2
 
 
 def tune(writer: Writer, corpus: Corpus, dev: Sequence[Example], trained: int) -> Writer:
     """`trained` counts the words of all training steps, so that tuning takes a small share of the time."""
-    dev = dev[:: max(round(len(dev) * writer.habits.words / min(_MOST_WORDS, _SHARE * trained)), 1)]
+    dev = sampled(dev, math.ceil(min(_MOST_WORDS, _SHARE * trained) / writer.habits.words))
     if len(dev) < _LEAST_TEXTS:
         return writer
     batches = list(writer.batches([writer.tables.sheet(structs.replace(x, plan=None)) for x in dev], Style()))
@@ -40,12 +42,11 @@ def _calibrated(writer: Writer, corpus: Corpus, batches: Sequence[Batch]) -> Wri
         fields = np.concatenate([table.features[plan.cells, FIELD] for table, plan in plans])
         return np.bincount(fields, minlength=len(writer.bias)) / len(fields) + 0.003
 
-    writer = writer._replace(lengths=Lengths(floor=_FLOOR))
     wanted = shares((item.table, item.outline) for item in corpus.train)
     for _ in range(_ROUNDS):
         made = (pair for batch in batches for pair in zip(batch.sheets, writer.plans(batch, 1), strict=True))
         change = np.log(wanted / shares((sheet.table, plans[0].plan) for sheet, plans in made))
-        writer = writer._replace(bias=writer.bias + _STEP * change.astype(np.float32))
+        writer = writer._replace(bias=np.minimum(writer.bias + _STEP * change.astype(np.float32), _MOST_BIAS))
     return writer
 
 

@@ -113,14 +113,14 @@ class Writer(NamedTuple):
         made = [
             self._copyable(batch.sheets[i], batch.roles[i], p.plan, style) for i, p in zip(owners, flat, strict=True)
         ]
-        columns = zip(*(copyable for copyable, _ in made), Copyable(*[PAD] * 5, 0, 0), strict=True)  # type: ignore[list-item]
+        columns = zip(*(copyable for copyable, _ in made), [PAD] * 5 + [False] * 2, strict=True)
         copyable = Copyable(*(pad(arrays, CPU, fill) for *arrays, fill in columns))
         settings, habits = self.network.settings, self.habits
         floor = self.lengths.floor * habits.words * (0.5 if settings.planner else 1)
         most = torch.tensor([habits.longest + 4 * len(p.plan.cells) for p in flat])
         given = text_search.Given(memory, copyable, torch.full((len(flat),), floor), most)
         banned = style.banned_keys(self.tables.lexicon.tokeniser)
-        manner = text_search.Manner(self.lengths.bonus, habits.gap, banned, style.max_characters)
+        manner = text_search.Manner(self.lengths.bonus, habits.gap, habits.closed, banned, style.max_characters)
         search = text_search.TextSearch(self.network.decoder, self.vocabulary.words, manner)
         drafts: list[list[Draft]] = [[] for _ in plans]
         found = search.run(given, start, _MARGIN * many)

@@ -39,7 +39,7 @@ def distance(one, other):
         ("ncp", FREE | {"copy": "joint"}),
         ("ed", {"operations": True}),
         ("ed", FREE | {"copy": "joint"}),
-        ("ndp", {"preset": "paper", "reconstruct": True, "steps": "120,60,10", "width": 96, "truncation": 5}),
+        ("ndp", {"preset": "paper", "optimiser": "muon", "rate": 0.02, "steps": "40,30", "truncation": 5}),
     ],
 )
 def test_a_tiny_model_memorises_a_tiny_corpus(tiny, system, settings):
@@ -47,12 +47,13 @@ def test_a_tiny_model_memorises_a_tiny_corpus(tiny, system, settings):
     assert [generation.text for generation in model.generate(FOUR)] == [example.text[0] for example in FOUR]
 
 
-def test_an_interrupted_run_resumes_to_the_weights_of_an_unbroken_one(tiny, matches, tmp_path, monkeypatch):
-    whole = tiny(matches[:20], steps=6)
+@pytest.mark.parametrize("settings", [{"steps": 6}, {"preset": "paper", "reconstruct": True, "steps": "2,2,2"}])
+def test_an_interrupted_run_resumes_to_the_weights_of_an_unbroken_one(tiny, matches, tmp_path, monkeypatch, settings):
+    whole = tiny(matches[:20], **settings)
     step, taken = training.Trainer._step, []
 
     def interrupted(self, *arguments):
-        taken.append(self.run.steps[-1])
+        taken.append(sum(self.run.steps))
         if len(taken) == 4:
             raise KeyboardInterrupt
         step(self, *arguments)
@@ -60,8 +61,8 @@ def test_an_interrupted_run_resumes_to_the_weights_of_an_unbroken_one(tiny, matc
     monkeypatch.setattr(training, "_SAVE_SECONDS", 0)
     monkeypatch.setattr(training.Trainer, "_step", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        tiny(matches[:20], steps=6, checkpoints=tmp_path)
-    assert distance(tiny(matches[:20], steps=6, checkpoints=tmp_path), whole) == 0
+        tiny(matches[:20], checkpoints=tmp_path, **settings)
+    assert distance(tiny(matches[:20], checkpoints=tmp_path, **settings), whole) == 0
     assert taken == [0, 1, 2, 3, 3, 4, 5]
 
 
