@@ -14,18 +14,21 @@ from playwright.sync_api import Browser, sync_playwright
 RUNS = 5
 
 
-def measure(browser: Browser, path: Path) -> tuple[float, float]:
-    """Seconds, in a new tab, until the first example shows, and then until a first search has read every example."""
+def measure(browser: Browser, path: Path) -> tuple[float, float, float]:
+    """Seconds until a new tab shows an example, its CPU seconds by then, and seconds for a first search."""
     page = browser.new_page(viewport={"width": 1440, "height": 900})
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable")
     started = time.perf_counter()
     page.goto(path.resolve().as_uri())
     page.wait_for_selector(".column")
     opened = time.perf_counter()
+    metrics = {one["name"]: one["value"] for one in session.send("Performance.getMetrics")["metrics"]}
     page.fill("#search", "the")
     page.wait_for_selector("#count:has-text(' of ')")
     searched = time.perf_counter()
     page.close()
-    return opened - started, searched - opened
+    return opened - started, metrics["ProcessTime"], searched - opened
 
 
 def main() -> None:
@@ -36,8 +39,10 @@ def main() -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for path in paths:
-            opens, searches = map(statistics.median, zip(*(measure(browser, path) for _ in range(RUNS)), strict=True))
-            print(f"{path}: {path.stat().st_size / 1e6:.1f} MB, opens in {opens:.2f} s, first search {searches:.2f} s")
+            runs = [measure(browser, path) for _ in range(RUNS)]
+            opens, cpu, searches = map(statistics.median, zip(*runs, strict=True))
+            size = path.stat().st_size / 1e6
+            print(f"{path}: {size:.1f} MB, opens in {opens:.2f} s ({cpu:.2f} s of CPU), first search {searches:.2f} s")
 
 
 if __name__ == "__main__":
