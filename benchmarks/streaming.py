@@ -44,8 +44,8 @@ def measure(model: str, inputs: int) -> str:
     Thread(target=feed).start()
     texts = sum(1 for _ in process.stdout)
     _, _, usage = os.wait4(process.pid, 0)
-    cpu = usage.ru_utime + usage.ru_stime
-    return f"{texts:,} texts: {usage.ru_maxrss / 1024:.0f} MiB, {cpu:.1f} s of CPU, {median(waits) * 1000:.1f} ms for a line"
+    cpu, memory = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return f"{texts:,} texts: {memory:.0f} MiB, {cpu:.1f} s of CPU, {median(waits) * 1000:.1f} ms for a line"
 
 
 def main() -> None:
