@@ -24,6 +24,7 @@ SYSTEMS: dict[str, dict[str, Any]] = {
     "+STR": {"rerank": True, "rerank_features": "str"},
 }
 CORPORA = ("robocup", "atis", "weathergov", "winhelp")
+SHORTCUTS = {"weathergov": {"rerank_texts": 400}}  # on the usual 5,000, each reranker would take some ten minutes
 
 
 def folds(corpora: Path, name: str) -> list[Fold]:
@@ -56,11 +57,12 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=CORPORA, default=CORPORA, help="these corpora")
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=list(SYSTEMS), help="these systems")
     arguments = parser.parse_args()
-    tasks = [folds(arguments.corpora, name) for name in arguments.only]
+    tasks = {name: folds(arguments.corpora, name) for name in arguments.only}
     print("| System |", *(f"{name} |" for name in arguments.only))
     print("| --- " * (1 + len(tasks)) + "|")
     for system in arguments.systems:
-        print(f"| {system} |", *(f"{bleu(task, SYSTEMS[system]):.1f} |" for task in tasks), flush=True)
+        scores = (bleu(task, SYSTEMS[system] | SHORTCUTS.get(name, {})) for name, task in tasks.items())
+        print(f"| {system} |", *(f"{score:.1f} |" for score in scores), flush=True)
 
 
 if __name__ == "__main__":
