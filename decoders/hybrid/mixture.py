@@ -15,7 +15,7 @@ class Mixture(Struct, frozen=True):
 
     planned: float = 1.0  # added for following the neural plan
     fluency: float = 0.5  # times the neural decoder's log probability
-    word: float = 0.15  # added for each token, times `fluency`: the decoder prefers short texts
+    word: float = 0.5  # added for each token, times `fluency`: the decoder prefers short texts
     agreement: float = 0.3  # the neural system's own texts, as a share of those that BLEU is expected against
     sharpness: float = 0.4
 

@@ -44,7 +44,7 @@ class Hybrid:
     def train(cls, training: Training, settings: HybridSettings) -> Self:
         """Take the parents that the model folder has from the same examples, and train those that it lacks."""
         from decoders.hybrid.tuning import tune
-        from decoders.phrases.tuning import writes_at_length
+        from decoders.phrases.tuning import novel, writes_at_length
 
         grammar = next((part for part in training.trained("hypergraph") if isinstance(part, PhraseGenerator)), None)
         neural = next((part for part in training.trained("ndp") if part.writer.network.settings.follow), None)
@@ -55,7 +55,7 @@ class Hybrid:
         writer = HybridWriter(grammar.writer, neural, settings.planner, settings.rescore, Mixture())
         if writes_at_length(grammar.writer, sampled(training.examples, 50)):
             return cls(replace(writer, mixture=_LONG), True)
-        return cls(replace(writer, mixture=tune(writer, training.held_out()[1])), False)
+        return cls(replace(writer, mixture=tune(writer, novel(training.held_out()[1], training.examples))), False)
 
     def generate(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:
         """For each example its texts. Of a long document's n-best list, all but the first are the grammar's own."""

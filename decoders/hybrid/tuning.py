@@ -14,7 +14,7 @@ from decoders.hybrid.writer import HybridWriter
 from decoders.phrases.tuning import FEWEST
 
 _TEXTS = 300
-_GRIDS = {"agreement": (0.0, 0.6, 0.85), "fluency": (0.15, 1.2), "word": (0.0, 0.5, 1.0), "planned": (0.0, 3.0)}
+_GRIDS = {"word": (0.0, 1.0, 1.6), "agreement": (0.0, 0.6, 0.85), "fluency": (0.15, 1.2), "planned": (0.0, 3.0)}
 
 
 def tune(writer: HybridWriter, held: Sequence[Example]) -> Mixture:

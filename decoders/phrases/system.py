@@ -56,7 +56,7 @@ class PhraseGenerator:
     @classmethod
     def train(cls, training: Training, settings: PhraseSettings) -> Self:
         """Learn the lexicon and the grammar, and tune the search on held-out examples."""
-        from decoders.phrases.tuning import FEWEST, tune
+        from decoders.phrases.tuning import FEWEST, novel, tune
 
         examples = training.examples
         lexicon = Lexicon.learn(examples, training.schema, training.tokeniser)
@@ -66,7 +66,7 @@ class PhraseGenerator:
         fitted = [passage for passage in passages if id(examples[passage.example]) not in apart]
         grammar = PhraseGrammar.learn(examples, fitted, lexicon, training.seed)
         writer = Writer(Limiter(grammar), settings.width, _UNTUNED, _SHARPNESS)
-        writer = tune(replace(writer, rescorer=_rescorer(training, fitted, writer, settings)), held)
+        writer = tune(replace(writer, rescorer=_rescorer(training, fitted, writer, settings)), novel(held, examples))
         if len(fitted) < (1 - _REFITTED) * len(passages):
             grammar = PhraseGrammar.learn(examples, passages, lexicon, training.seed)
             writer = replace(writer, limiter=Limiter(grammar))

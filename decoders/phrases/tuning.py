@@ -1,5 +1,6 @@
 """Tune the search on held-out examples, one weight at a time."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,7 +17,8 @@ FEWEST = 30
 _SHORT_GRIDS = {"word": (0.0, 0.15, 0.5, 0.7), "coverage": (3.0,)}
 _LONG_GRIDS = {"fullness": (1.0, 1.35, 1.7), "word": (0.45, 0.6, 0.8), "coverage": (3.0,), "reuse": (0.4, 1.0)}
 _LONG = 15  # facts in a text; in longer ones the likeliest text is too short, and repeats itself
-_DOUBT = 12.0  # over the root of the number of examples: the BLEU that a change must gain
+_DOUBT = 7.0  # over the root of the number of examples: the BLEU that a change must gain
+_CHANCE = 60  # characters; shorter texts recur by chance
 _RESCORING = (0.05, 0.15, 0.4, 1.0)
 
 
@@ -33,7 +35,7 @@ def tune(writer: Writer, held: Sequence[Example]) -> Writer:
 
     is_long = writes_at_length(writer, inputs)
     best = replace(writer, sharpness=0.0) if is_long else writer
-    top, doubt = bleu(best), _DOUBT / (len(held) * (50 if is_long else 1)) ** 0.5
+    top, doubt = bleu(best), _DOUBT / (len(held) * (17 if is_long else 1)) ** 0.5
     for change, values in _changes(writer, is_long):
         scores = {value: bleu(change(best, value)) for value in values}
         log.debug("%.2f against %s", top, scores)
@@ -41,6 +43,12 @@ def tune(writer: Writer, held: Sequence[Example]) -> Writer:
             best, top = change(best, max(scores, key=scores.__getitem__)), max(scores.values())
     log.info("held-out BLEU %.1f on %d examples", top, len(held))
     return best
+
+
+def novel(held: Sequence[Example], examples: Sequence[Example]) -> list[Example]:
+    """Without those whose long text is among the examples again: weights tuned on them suit recall, not new rows."""
+    counts = Counter(example.text[0] for example in examples)
+    return [example for example in held if counts[example.text[0]] < 2 or len(example.text[0]) < _CHANCE]
 
 
 def writes_at_length(writer: Writer, examples: Sequence[Example]) -> bool:
