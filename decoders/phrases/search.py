@@ -15,6 +15,7 @@ from decoders.phrases.realisation import Draft, Realiser
 from grammars.phrases.grammar import PhraseGrammar
 from grammars.phrases.inputs import NAME, Batch
 from grammars.phrases.network import new_choice
+from grammars.phrases.sequels import NEVER
 from grammars.phrases.walk import new_walk
 
 RIVALS = 7.0
@@ -63,7 +64,7 @@ class Search:
         )
         found = []
         for finished, paths in zip(beams.finished[["score", "steps"]].tolist(), beams.finished_paths, strict=True):
-            floor = max(finished)[0] - RIVALS
+            floor = max(max(finished)[0] - RIVALS, -NEVER / 2)
             drafts = [Draft(score, paths[i, :n].tolist()) for i, (score, n) in enumerate(finished) if score > floor]
             found.append(sorted(drafts, reverse=True) or [Draft(-np.inf, [])])
         return found

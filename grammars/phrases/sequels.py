@@ -12,6 +12,10 @@ from grammars.engine.jit import helper
 from grammars.phrases.tables import RuleSet
 from grammars.phrases.walk import STOP
 
+NEVER = 1e4
+"""The cost of a new slot, or a full stop, after words that many texts follow in only a few ways."""
+_RIGID = 15
+
 
 class Sequels(NamedTuple):
     """Rules with the same words and the same slot after them share an entry."""
@@ -31,6 +35,7 @@ def count_sequels(rules: RuleSet, steps: np.ndarray) -> Sequels:
     uses = np.bincount(before, minlength=entries.max() + 1)
     kinds = np.column_stack([np.bincount(seen >> 32, minlength=len(uses)) for seen in keys])
     surprise = np.log1p(uses[:, None] / np.maximum(kinds, 1)).astype(np.float32)
+    surprise[(kinds[:, 1] <= 3) & (uses >= _RIGID * np.maximum(kinds[:, 1], 1)), 1] = NEVER
     return Sequels(entries.astype(np.int32), surprise, np.sort(np.concatenate(keys)))
 
 

@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -39,6 +40,11 @@ def test_the_search_avoids_banned_phrases_and_keeps_the_facts(model, changed):
 def test_a_capped_text_is_made_of_whole_sentences(model, changed):
     generation = model.generate([changed()], style=Style(max_characters=70, require=("price",)))[0]
     assert len(generation.text) <= 70 and generation.text.endswith(".") and "price" in fields(generation)
+
+
+def test_a_sentence_is_never_cut_short_to_fit(model, changed):
+    text = model.generate([changed(bedrooms=None)])[0].text
+    assert not re.search(r"(cabin in|^In) \w+( Bay)?\.", text) and changed().records[0].fields["town"] in text
 
 
 def test_an_input_that_no_rule_fits_is_still_stated(model):
