@@ -22,6 +22,7 @@ _SENTENCES = 5  # wordings of a sentence that the decoder chooses among
 _AHEAD = 2  # planned sentences that compete for the next place
 _OUT_OF_TURN = 2.0
 _UNFIT = -60.0
+_TOPPED_UP = 1.3  # at most this multiple of the usual number of facts is demanded beyond a plan
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class HybridWriter:
         plan is spent, the grammar goes on if it has said less than a usual text."""
         search = self.grammar.search(examples, request.style)
         if self.plans:
-            search = replace(search, weights=search.weights._replace(fullness=min(search.weights.fullness, 1.0)))
+            search = replace(search, weights=search.weights._replace(fullness=min(search.weights.fullness, _TOPPED_UP)))
         waiting = [list(plan) for plan in self._plans(examples, request.style)]
         texts = [Draft(0.0, []) for _ in examples]
         going = set(range(len(examples)))

@@ -147,7 +147,9 @@ class _Test:
                 support.predicted.add(term)
             if side == WHOLE and (predicted[index] or (self.towards[index] * self.needed[index]).max() > self.bar):
                 support.sources[term] = int(np.argmax(self.towards[index] * (telling[index] | self.needed[index])))
-            ranges = (traits[ban] for ban in np.flatnonzero(self.banned[index] & (presence == self.top[index])))
+            ranges = (
+                traits[ban] for ban in np.flatnonzero(self.banned[index] & (presence == self.top[index])).tolist()
+            )
             if side == WHOLE and predicted[index] and any(trait.test in (RANGE, THIRD) for trait in ranges):
                 support.graded[term] = (top.type, top.place, top.field)
             blank = traits[avoided[index].argmax()].field.lower()
