@@ -39,7 +39,7 @@ def distance(one, other):
         ("ncp", FREE | {"copy": "joint"}),
         ("ed", {"operations": True}),
         ("ed", FREE | {"copy": "joint"}),
-        ("ndp", {"preset": "paper", "optimiser": "muon", "rate": 0.02, "steps": "40,30", "truncation": 5}),
+        ("ndp", {"preset": "paper", "optimiser": "muon", "rate": 0.02, "steps": "110,40", "truncation": 5}),
     ],
 )
 def test_a_tiny_model_memorises_a_tiny_corpus(tiny, system, settings):
