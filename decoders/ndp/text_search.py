@@ -139,7 +139,7 @@ class TextSearch:
         missing = (copyable.required[:, None] & ~state.used).sum(2)
         words[..., MARKS:] += NEVER * over
         words[..., BREAK] = NEVER
-        words[..., END] += AVOID * (missing + (step < given.least)[:, None])
+        words[..., END] += AVOID * (missing + (step < given.least.clamp(min=1))[:, None])
         closed = (copyable.options[:, None, :, 0] < 0) | (copyable.once[:, None] & state.used) | over
         if self.manner.characters:
             closed |= state.characters[..., None] + copyable.sizes[:, None, :, 0] > self.manner.characters
