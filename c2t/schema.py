@@ -13,6 +13,7 @@ from c2t.progress import log
 from c2t.readers import limits
 from c2t.readers.cells import ROW
 from c2t.records import Example, Kind, PlanItem, Record, Scalar, Value, record_of
+from c2t.sampling import sampled
 from c2t.seen import Seen
 
 _KIND_SAMPLE = 2000
@@ -45,7 +46,7 @@ class Schema(Struct, frozen=True, dict=True):
                         fields[name].filled += count
                     records[record.type] += count
                     declared[record.type].update(record.kinds or {})
-        strings = _free_strings(examples[:: len(examples) // _KIND_SAMPLE + 1])
+        strings = _free_strings(sampled(examples, _KIND_SAMPLE))
 
         def kind(record_type: str, name: str) -> Kind:
             if name in declared[record_type]:
