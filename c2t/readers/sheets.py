@@ -97,13 +97,16 @@ def _delimited_rows(source: Source) -> tuple[str, Iterator[Row]]:
     return delimiter, _split(source, chain(sample, lines), delimiter, sample[0][0] - 1)
 
 
-def _evenness(sample: list[Line], delimiter: str) -> tuple[int, int]:
-    """How many lines a delimiter splits into one number of cells, and that number.
+def _evenness(sample: list[Line], delimiter: str) -> tuple[float, int]:
+    """The share of rows that a delimiter splits into one number of cells, and that number.
+
+    A share, not a count: the wrong delimiter makes a row of each line of a quoted text.
 
     `csv.Sniffer` gives up on a title row, and takes decimal commas for the delimiter.
     """
     widths = Counter(len(cells) for cells in csv.reader((line for _, line in sample), delimiter=delimiter))
-    return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+    rows = widths.total() - widths[0]
+    return max(((count / rows, width) for width, count in widths.items() if width > 1), default=(0, 0))
 
 
 def _split(source: Source, lines: Iterator[Line], delimiter: str, before: int) -> Iterator[Row]:

@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from datetime import date
 
+import hypothesis
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -188,6 +189,7 @@ def test_any_date_reads_back(read, day, layout):
     assert example.records[0].fields["x"] == day.isoformat()
 
 
+@hypothesis.example(texts=["\t\n\t;", "\t\n\t;"], delimiter=",")
 @given(st.lists(st.text('ab ,;"\t\n|é', max_size=12), min_size=1, max_size=4), st.sampled_from(",;\t"))
 def test_any_texts_survive_quoting(read, texts, delimiter):
     found = read("a.csv", delimited([["id", "n", "text"], *([i, 1, t] for i, t in enumerate(texts))], delimiter))
