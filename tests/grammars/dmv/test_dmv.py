@@ -71,7 +71,9 @@ def test_chart_agrees_with_enumerating_every_tree(tags, seed):
     trees = tree_probabilities(tables, tags)
     total = sum(trees.values())
     assert chart.log_probabilities(tables, packed(tags))[0] == pytest.approx(math.log(total))
-    assert trees[tuple(chart.best_heads(tables, packed(tags).tags))] == pytest.approx(max(trees.values()), rel=1e-9, abs=0)
+    assert trees[tuple(chart.best_heads(tables, packed(tags).tags))] == pytest.approx(
+        max(trees.values()), rel=1e-9, abs=0
+    )
 
     expected, counts = filled(TAGS, 0.0), filled(TAGS, 0.0)
     for heads, probability in trees.items():
