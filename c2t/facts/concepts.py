@@ -38,7 +38,8 @@ class Sample(NamedTuple):
 def add_wordings(usage: Usage, texts: Sequence[Sample]) -> None:
     """Fill in `learnt`. What only loosely goes with a value, as "chance of rain" does with cloud, is left as words."""
     lexicon = Lexicon(usage, Matcher({}, {}, {}, {}, {}), Tokeniser())
-    cells = list(_concepts(texts, lexicon))
+    twins = _twin_fields(texts)
+    cells = list(_concepts(texts, lexicon, twins))
     prepared = []
     held: Counter[tuple[Field, str]] = Counter()
     copied: Counter[tuple[Field, str]] = Counter()
@@ -63,7 +64,7 @@ def add_wordings(usage: Usage, texts: Sequence[Sample]) -> None:
         if concept.pooled:
             pooled[str(concept.value)][wording] += 1
     pooling = {text.field(own[0]) for text, one in zip(texts, cells, strict=True) for c, own in one.items() if c.pooled}
-    pooling |= _twin_fields(texts)
+    pooling |= twins
     vague = _vague_fields(found, copied)
     for (field, value), count in held.items():
         own = found.get((field, value), Counter())
@@ -117,10 +118,9 @@ def _vague_fields(found: dict[tuple[Field, str], Counter[str]], copied: Counter[
     return {f for f in total if likeliest[f].total() + copies[f] < _PURE * (total[f] + copies[f])}
 
 
-def _concepts(texts: Sequence[Sample], lexicon: Lexicon) -> Iterator[dict[Concept, list[Cell]]]:
+def _concepts(texts: Sequence[Sample], lexicon: Lexicon, twins: set[Field]) -> Iterator[dict[Concept, list[Cell]]]:
     """For each text, the concepts of its input, with the cells that hold them."""
     context, fixed, cuts = _context_fields(texts), _fixed_types(texts), _quartiles(texts)
-    twins = _twin_fields(texts)
     for text in texts:
         concepts: dict[Concept, list[Cell]] = defaultdict(list)
         peers = Counter(record.type for record in text.example.records)

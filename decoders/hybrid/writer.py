@@ -39,11 +39,13 @@ class HybridWriter:
         """The grammar's best texts, with and without the neural plan. One that lacks what it owes is left out."""
         search, width = self.grammar.search(examples, style), self.grammar.beam
         free = search.drafts(width, width)
-        planned = search.planned(self._plans(examples, style)).drafts(width, width // 2) if self.plans else free
+        planned: list[list[Draft]] = [[] for _ in examples]
+        if self.plans:
+            planned = search.planned(self._plans(examples, style)).drafts(width, width // 2)
         found = []
         for index, (own, followed) in enumerate(zip(free, planned, strict=True)):
             owed = len(search.lacking(index, own[0]))
-            followed = [d for d in followed if self.plans and d.steps and len(search.lacking(index, d)) <= owed]
+            followed = [d for d in followed if d.steps and len(search.lacking(index, d)) <= owed]
             paths = [draft.steps for draft in followed]
             drafts = own + [draft for draft in followed if all(draft.steps != other.steps for other in own)]
             found.append([self._candidate(search, index, draft, draft.steps in paths) for draft in drafts])
@@ -77,8 +79,10 @@ class HybridWriter:
             for index in sorted(going):
                 options = [(turn, candidate) for (turn, _), candidate in zip(found[index], scored[index], strict=True)]
                 if not options:
-                    going -= set() if waiting[index] else {index}
-                    del waiting[index][:1]
+                    if waiting[index]:
+                        del waiting[index][0]
+                    else:
+                        going.remove(index)
                     continue
                 turn, best = self._best_sentence(options)
                 del waiting[index][turn : turn + 1]
