@@ -20,7 +20,7 @@ from grammars.phrases.walk import STOP
 _VOTES = 3
 _SENTENCES = 5  # wordings of a sentence that the decoder chooses among
 _AHEAD = 2  # planned sentences that compete for the next place
-_OUT_OF_TURN = 2.0
+_OUT_OF_TURN = 0.4  # what each token of a sentence pays for coming before its place in the plan
 _UNFIT = -60.0
 _TOPPED_UP = 1.3  # at most this multiple of the usual number of facts is demanded beyond a plan
 
@@ -118,10 +118,7 @@ class HybridWriter:
         """Both parents choose each content's wording. The contents differ in size, so they compare by the token."""
         turns = sorted({turn for turn, _ in options})
         best = [max((c for t, c in options if t == turn), key=lambda c: c.score(self.mixture)) for turn in turns]
-        rates = [
-            (c.draft.score - _OUT_OF_TURN * turn) / len(c.tokens) - 0.3 * turn
-            for turn, c in zip(turns, best, strict=True)
-        ]
+        rates = [c.draft.score / len(c.tokens) - _OUT_OF_TURN * turn for turn, c in zip(turns, best, strict=True)]
         chosen = rates.index(max(rates))
         return turns[chosen], best[chosen]
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from msgspec import structs
 
-from c2t.progress import log
 from c2t.records import Example
 from c2t.sampling import sampled
 from c2t.style import Style
@@ -14,9 +13,10 @@ from decoders.ndp.corpus import Corpus
 from decoders.ndp.decoding import best_drafts
 from decoders.ndp.tables import FIELD
 from decoders.ndp.writer import Batch, Lengths, Writer
+from decoders.tuning import Judge
 from neural.batches import Plan, Table
 
-_MOST_WORDS, _SHARE = 5000, 0.01  # a trial writes this many words at most, and this share of those trained on
+_MOST_WORDS, _SHARE = 12_000, 0.01  # a trial writes this many words at most, and this share of those trained on
 _LEAST_TEXTS = 8
 _ROUNDS, _STEP = 8, 0.3
 _MOST_BIAS = 0.3  # a field that the planner shuns is often one that training matched by chance
@@ -51,24 +51,15 @@ def _calibrated(writer: Writer, corpus: Corpus, batches: Sequence[Batch]) -> Wri
 
 
 def _lengths(writer: Writer, dev: Sequence[Example], batches: Sequence[Batch]) -> Lengths:
-    """Raise the bonus for each word while BLEU rises."""
-    from sacrebleu import BLEU
+    """Choose the bonus for each word."""
 
-    ordered = [dev[index].text for batch in batches for index in batch.indices]
-    references = [[texts[i] if i < len(texts) else None for texts in ordered] for i in range(max(map(len, ordered)))]
-    metric = BLEU(lowercase=True, force=True, references=references)  # type: ignore[arg-type]
+    def write(lengths: Lengths) -> list[str]:
+        trial, join = writer._replace(lengths=lengths), writer.tables.lexicon.tokeniser.join
+        drafts = (pair for b in batches for pair in zip(b.indices, best_drafts(trial, b, Style(), 1), strict=True))
+        texts = {index: join(own[0].tokens)[0] for index, own in drafts}
+        return [texts[index] for index in range(len(dev))]
 
-    def bleu(lengths: Lengths) -> float:
-        trial = writer._replace(lengths=lengths)
-        drafts = [own[0] for batch in batches for own in best_drafts(trial, batch, Style(), 1)]
-        return metric.corpus_score([writer.tables.lexicon.tokeniser.join(d.tokens)[0] for d in drafts], None).score
+    def with_bonus(lengths: Lengths, bonus: float) -> Lengths:
+        return structs.replace(lengths, bonus=bonus)
 
-    best, top = writer.lengths, bleu(writer.lengths)
-    for bonus in _BONUSES:
-        trial = structs.replace(best, bonus=bonus)
-        if (score := bleu(trial)) < top - _GAIN:
-            break
-        if score > top + _GAIN:
-            best, top = trial, score
-    log.info("development BLEU %.1f on %d inputs, with a bonus of %g a word", top, len(dev), best.bonus)
-    return best
+    return Judge(dev).climb(writer.lengths, [(with_bonus, _BONUSES)], write, _GAIN)

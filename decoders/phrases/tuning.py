@@ -1,16 +1,15 @@
-"""Tune the search on held-out examples, one weight at a time."""
+"""Tune the phrase grammar's search on held-out examples."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from c2t.evaluation.overlap import Overlap
-from c2t.progress import log
 from c2t.records import Example
 from c2t.sampling import sampled
 from c2t.systems import Request
 from decoders.phrases.writer import Writer
+from decoders.tuning import Change, Judge
 
 _CHARACTERS = 100_000  # of the first references that are tuned on
 FEWEST = 30
@@ -18,6 +17,7 @@ _SHORT_GRIDS = {"word": (0.0, 0.15, 0.5, 0.7), "coverage": (3.0,)}
 _LONG_GRIDS = {"fullness": (1.0, 1.35, 1.7), "word": (0.45, 0.6, 0.8), "coverage": (3.0,), "reuse": (0.4, 1.0)}
 _LONG = 15  # facts in a text; in longer ones the likeliest text is too short, and repeats itself
 _DOUBT = 7.0  # over the root of the number of examples: the BLEU that a change must gain
+_LONG_WORTH = 17  # a long text is as much evidence as so many short ones
 _CHANCE = 60  # characters; shorter texts recur by chance
 _RESCORING = (0.05, 0.15, 0.4, 1.0)
 
@@ -26,23 +26,14 @@ def tune(writer: Writer, held: Sequence[Example]) -> Writer:
     """The writer with the weights that give the best BLEU. A change must gain more than chance would on so few."""
     if len(held) < FEWEST:
         return writer
-    held = sampled(held, len(held) * _CHARACTERS // sum(len(example.text[0]) for example in held) + 1)
-    inputs = [Example(example.id, example.records) for example in held]
-    overlap = Overlap([example.text for example in held], paper_bleu=False, tokenize=None)
-
-    def bleu(candidate: Writer) -> float:
-        return overlap.bleu([best.text for best, *_ in candidate.write(inputs, Request())]).score()
-
-    is_long = writes_at_length(writer, inputs)
-    best = replace(writer, sharpness=0.0) if is_long else writer
-    top, doubt = bleu(best), _DOUBT / (len(held) * (17 if is_long else 1)) ** 0.5
-    for change, values in _changes(writer, is_long):
-        scores = {value: bleu(change(best, value)) for value in values}
-        log.debug("%.2f against %s", top, scores)
-        if scores and max(scores.values()) > top + doubt:
-            best, top = change(best, max(scores, key=scores.__getitem__)), max(scores.values())
-    log.info("held-out BLEU %.1f on %d examples", top, len(held))
-    return best
+    judge = Judge(sampled(held, len(held) * _CHARACTERS // sum(len(example.text[0]) for example in held) + 1))
+    is_long = writes_at_length(writer, judge.inputs)
+    return judge.climb(
+        replace(writer, sharpness=0.0) if is_long else writer,
+        _changes(writer, is_long),
+        lambda candidate: [best.text for best, *_ in candidate.write(judge.inputs, Request())],
+        _DOUBT / (len(judge.inputs) * (_LONG_WORTH if is_long else 1)) ** 0.5,
+    )
 
 
 def novel(held: Sequence[Example], examples: Sequence[Example]) -> list[Example]:
@@ -56,7 +47,7 @@ def writes_at_length(writer: Writer, examples: Sequence[Example]) -> bool:
     return bool(writer.grammar.encoder.encode(examples).inputs.cells["rate"].sum() > _LONG * len(examples))
 
 
-def _changes(writer: Writer, is_long: bool) -> Iterator[tuple[Callable[[Writer, float], Writer], Sequence[float]]]:
+def _changes(writer: Writer, is_long: bool) -> Iterator[Change[Writer]]:
     for name, values in (_LONG_GRIDS if is_long else _SHORT_GRIDS).items():
         yield partial(_with_weight, name), values
     if not is_long:

@@ -159,15 +159,18 @@ def _with_dmv(training: Training, writer: Writer) -> Writer:
 
 
 def _tune(name: str, weights: Sequence[float], weighted: Callable[[float], Writer], held: Sequence[Example]) -> float:
-    """The weight with the best BLEU on held-out examples; with none of those, the least."""
-    from c2t.evaluation.overlap import Overlap
+    """The weight with the best BLEU on held-out examples; with none of those, the first."""
+    from decoders.tuning import Judge
 
     known = weighted(weights[0]).grammar.inventory.type_ids
-    held = [example for example in held if any(record.type in known for record in example.records)][:_TUNING_TEXTS]
+    held = [example for example in held if any(record.type in known for record in example.records)]
     if not held:
         return weights[0]
-    overlap, scores = Overlap([example.text for example in held], paper_bleu=False, tokenize=None), {}
-    for weight in weights:
-        scores[weight] = overlap.tallies([texts[0].text for texts in weighted(weight).write(held, 1)])["bleu"].score()
-        log.info("%s weight %g: held-out BLEU %.1f", name, weight, scores[weight])
-    return max(scores, key=scores.__getitem__)
+    judge = Judge(sampled(held, _TUNING_TEXTS))
+
+    def write(weight: float) -> list[str]:
+        return [texts[0].text for texts in weighted(weight).write(judge.inputs, 1)]
+
+    best = judge.climb(weights[0], [(lambda _, weight: weight, weights[1:])], write, 0.0)
+    log.info("the %s's weight is %g", name, best)
+    return best
