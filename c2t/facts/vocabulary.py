@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 from c2t.facts import english
 from c2t.facts.cells import is_number
@@ -14,6 +15,8 @@ from c2t.tokens import Tokeniser, key
 _CAPITAL_NOUNS = 0.08  # a language whose texts have so many capitals outside their values gives them to all nouns
 _IDIOM = 20
 _OPEN = 40
+_ONLY_MEASURES = 0.9
+_AMOUNTS = english.FRACTIONS.union(english.QUANTITIES)
 
 
 def add_word_classes(usage: Usage, texts: Sequence[Sample], tokeniser: Tokeniser) -> None:
@@ -63,12 +66,18 @@ def _words_of_values(text: Sample, usage: Usage, tokeniser: Tokeniser) -> set[st
 
 
 def _units(texts: Sequence[Sample]) -> frozenset[str]:
-    counted = Counter(
-        key(text.tokens[end])
-        for text in texts
-        for _, end, cell, _ in text.mentions
-        if type(cell.value) is int and end < len(text.tokens)
-    )
+    """The singulars of nouns that values count, and of those that only ever measure: "an inch" is an amount too."""
+    counted: Counter[str] = Counter()
+    measured, uses = counted.copy(), counted.copy()
+    for text in texts:
+        words = [*map(key, text.tokens), ""]
+        counted.update(words[mention.end] for mention in text.mentions if type(mention.cell.value) is int)
+        measured.update(words[end] for _, end, _ in read_numbers(text.tokens))
+        uses.update(word for before, word in pairwise(words) if before not in _AMOUNTS)
+    for word, count in measured.items():
+        single = english.singular(word)
+        if count + measured[single] >= _ONLY_MEASURES * (uses[word] + uses[single]):
+            counted[word] = count
     return frozenset(english.singular(word) for word, n in counted.items() if n >= 5 and english.singular(word) != word)
 
 
