@@ -11,7 +11,7 @@ from grammars.phrases import network
 from grammars.phrases.inputs import Inputs
 from grammars.phrases.network import Choice, Tables
 from grammars.phrases.sequels import Sequels, surprise
-from grammars.phrases.walk import END, FIRST_SLOT, STEP, STOP, Walk, begin, take
+from grammars.phrases.walk import END, FIRST_SLOT, MISQUOTED, STEP, STOP, Walk, begin, take
 
 HYPOTHESIS = np.dtype(
     [("score", np.float64), *STEP.descr]
@@ -248,7 +248,7 @@ def _choose_wordings(
         network.weigh(tables, choice, shared, count)
     for c in range(count):
         place = best[_worst(best, 0, len(best))]
-        if choice.log_p[c] > place.score:
+        if choice.log_p[c] > place.score and choice.candidates[c] != MISQUOTED:
             place.cell, place.score = choice.candidates[c], choice.log_p[c]
 
 

@@ -11,7 +11,7 @@ from c2t.records import Example
 from c2t.tokens import ends_sentence, key
 from grammars.phrases.inputs import Batch, Encoder
 from grammars.phrases.slots import Passage
-from grammars.phrases.walk import BARRED, BOUNDARY, FIRST_SLOT, START, STOP, label_paths, new_walk
+from grammars.phrases.walk import BARRED, BOUNDARY, FIRST_SLOT, MISQUOTED, START, STOP, label_paths, new_walk
 
 
 @dataclass(slots=True)
@@ -95,7 +95,7 @@ def _sentences(example: Example, passage: Passage, encoder: Encoder, batch: Batc
             keys = list(map(key, written))
             for index in range(start, end):
                 if mention.form == NEAR or list(map(key, batch.wordings[index].tokens)) == keys:
-                    step.wording = index
+                    step.wording = MISQUOTED if mention.form == NEAR else index
                     step.style, step.bit = batch.inputs.wordings[index].item()[:2]
                     break
             else:

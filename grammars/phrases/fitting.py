@@ -9,12 +9,13 @@ from c2t.progress import log
 from grammars.engine.jit import helper, inlined, kernel
 from grammars.phrases import network
 from grammars.phrases.inputs import Inputs
-from grammars.phrases.network import WIDTH, Choice, Tables, add_row, vectorised
-from grammars.phrases.walk import END, Walk, begin, new_walk, take
+from grammars.phrases.network import Choice, Tables, add_row, vectorised
+from grammars.phrases.walk import END, NONE, Walk, begin, new_walk, take
 
 _SIZES = np.log([2_000, 20_000, 200_000])
 """Numbers of training steps. The more there are, the faster the network may learn without learning them by heart."""
-_RATES, _CONTEXT_RATES, _DROPOUTS = (0.035, 0.05, 0.16), (0.04, 0.06, 0.09), (0.25, 0.2, 0.1)
+_RATES, _CONTEXT_RATES, _DROPOUTS = (0.035, 0.04, 0.035), (0.04, 0.1, 0.7), (0.25, 0.2, 0.1)
+_WIDTHS = 64, 128
 _FIRST_SQUARE = 1e-3
 _SAMPLED = 24  # among more rules than this, the right one is set against a sample drawn by their counts
 _UPDATES = 1_600_000
@@ -31,26 +32,26 @@ class Paths(NamedTuple):
 
 class _Optimiser(NamedTuple):
     squares: np.ndarray  # for each row, the sum of its squared gradients
-    gradient: np.ndarray  # [2, WIDTH]: of the hidden vector, and a copy of that vector
+    gradient: np.ndarray  # [2, width]: of the hidden vector, and a copy of that vector
     random: np.ndarray  # one uint64
     loss: np.ndarray
     dropout: float
     inner: float  # the rate of the context's rows, as a share of the candidates'
 
 
-def fit(tables: Tables, inputs: Inputs, paths: Paths, seed: int) -> None:
-    """Set `tables.weights`."""
-    random = np.random.default_rng(seed)
-    weights = tables.weights
-    weights[:] = random.standard_normal(weights.shape, np.float32) * 0.03
-    for role in (getattr(network, name) for name in dir(network) if name.startswith("OUT_")):
-        weights[tables.roles[role] : tables.roles[role + 1]] = 0
+def fit(tables: Tables, inputs: Inputs, paths: Paths, seed: int) -> np.ndarray:
+    """The network's weights."""
     size = np.log(len(paths.steps))
     top, inner, dropout = (float(np.interp(size, _SIZES, values)) for values in (_RATES, _CONTEXT_RATES, _DROPOUTS))
+    width, random = _WIDTHS[int(size > _SIZES[-1] - 1)], np.random.default_rng(seed)
+    weights = random.standard_normal((len(tables.weights), width), np.float32) * 0.03
+    for role in (getattr(network, name) for name in dir(network) if name.startswith("OUT_")):
+        weights[tables.roles[role] : tables.roles[role + 1]] = 0
+    tables = tables._replace(weights=weights)
     state = random.integers(1, 1 << 62, 1, np.uint64)
     optimiser = _Optimiser(
         np.full(len(weights), _FIRST_SQUARE, np.float32),
-        np.zeros((2, WIDTH), np.float32),
+        np.zeros((2, width), np.float32),
         state,
         np.zeros(1),
         dropout,
@@ -65,6 +66,7 @@ def fit(tables: Tables, inputs: Inputs, paths: Paths, seed: int) -> None:
             _epoch(tables, inputs, paths, order, walk, choice, optimiser, rate)
         log.debug("epoch %d: loss %.3f a step", epoch + 1, optimiser.loss[0] / len(paths.steps))
     weights[optimiser.squares == np.float32(_FIRST_SQUARE)] = 0
+    return weights
 
 
 @inlined
@@ -79,7 +81,7 @@ def _descend(
 ) -> None:
     optimiser.squares[row] += scale * scale * size
     step = np.float32(rate * scale / math.sqrt(optimiser.squares[row]))
-    for d in range(WIDTH):
+    for d in range(weights.shape[1]):
         weights[row, d] -= step * optimiser.gradient[which, d]
 
 
@@ -98,9 +100,9 @@ def _learn(
     if choice.log_p[gold] > -0.003:
         return
     gradient, size = optimiser.gradient[0], 0.0
-    for d in range(WIDTH):
+    for d in range(len(gradient)):
         gradient[d], optimiser.gradient[1, d] = 0, choice.hidden[d]
-        size += choice.hidden[d] ** 2 / WIDTH
+        size += choice.hidden[d] ** 2 / len(gradient)
     for c in range(count):
         error = math.exp(choice.log_p[c]) - (c == gold)
         if abs(error) > 0.002:
@@ -108,9 +110,9 @@ def _learn(
                 add_row(gradient, tables.weights, choice.rows[i], np.float32(error * choice.scales[i]))
                 _descend(tables.weights, choice.rows[i], optimiser, 1, error * choice.scales[i], size, rate)
     size = 0.0
-    for d in range(WIDTH):
+    for d in range(len(gradient)):
         gradient[d] *= (d > 0) * (1.0 if choice.hidden[d] > 0 else network.LEAK)
-        size += gradient[d] ** 2 / WIDTH
+        size += gradient[d] ** 2 / len(gradient)
     inner = rate * optimiser.inner / math.sqrt(choice.starts[0])
     for i in range(choice.starts[0]):
         if choice.scales[i] > 0:
@@ -164,7 +166,7 @@ def _epoch(
                     label = choice.labels[c]
             if label >= 0:
                 n = network.list_target(tables, inputs, example, cell, label, choice, shared)
-                if step.wording >= 0:
+                if step.wording != NONE:
                     count = network.list_wordings(tables, inputs, cell, choice, n)
                     _learn(tables, choice, shared, count, np.int64(step.wording), optimiser, rate)
                 first, last = network.rules_between(tables, walk.at[0].left, label)

@@ -98,7 +98,7 @@ class PhraseGrammar:
         columns, bridges = to_columns(rules)
         paths = _paths([derivation for derivation in derivations if derivation.sentences], rules, columns)
         tables = compile_tables(columns, bridges, encoder, len(paths.owners))
-        fit(tables, batch.inputs, paths, seed)
+        weights = fit(tables, batch.inputs, paths, seed)
         is_free = [support.predicted.isdisjoint(terms_of(rule.words)) for rule in rules]
         columns = columns._replace(bonus=typicality(columns, paths, is_free))
         used = {term for rule in rules for term in rule_terms(rule.left, rule.right, rule.words)}
@@ -117,7 +117,7 @@ class PhraseGrammar:
             once_in_a_text(passages),
             habits.fragment,
         )
-        return cls(lexicon, learnt, columns, count_sequels(columns, paths.steps), tables.weights.astype(np.float16))
+        return cls(lexicon, learnt, columns, count_sequels(columns, paths.steps), weights.astype(np.float16))
 
     def state(self) -> State:
         """The grammar, without its lexicon, as plain data."""

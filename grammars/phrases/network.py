@@ -18,6 +18,7 @@ from grammars.phrases.walk import (
     BOUNDARY,
     END,
     FIRST_SLOT,
+    MISQUOTED,
     RELATIONS,
     STOP,
     Walk,
@@ -26,7 +27,6 @@ from grammars.phrases.walk import (
     right_label,
 )
 
-WIDTH = 64
 LEAK = 0.2
 BAG = 0.4
 """The weight of each member of a set of features."""
@@ -39,6 +39,7 @@ BAG = 0.4
 (CHOICE, SENTENCES, STEPS, REMAINING, FACTS, RELATION, OUT_RELATION, OUT_ORDER, OUT_ENDING) = range(26, 35)
 """The roles in which a trait, slot, style, bridge, word or small number has a row of weights."""
 _SMALL = 16
+_MISQUOTED_ROW = 4  # after those of the endings
 _MEMORY = 14  # steps before the present sentence that are remembered
 
 vectorised = njit(
@@ -49,7 +50,7 @@ vectorised = njit(
 class Tables(NamedTuple):
     """A grammar for kernels."""
 
-    weights: np.ndarray  # [row, WIDTH]
+    weights: np.ndarray  # [row, width]
     roles: np.ndarray  # the first row of each role
     word_starts: np.ndarray  # [bridge + 1], into `words`
     words: np.ndarray
@@ -89,20 +90,20 @@ def new_choice(tables: Tables, inputs: Inputs, most_steps: int) -> Choice:
     candidates = cells + int(np.diff(tables.rule_starts).max()) + 64
     size = shared + 2 * own + cells + (most_steps + 2) * longest + candidates * max(longest, own + 8) + 64
     integers = (np.zeros(candidates + 1, np.int32) for _ in range(3))
-    vectors = (np.zeros(WIDTH, np.float32) for _ in range(2))
+    vectors = (np.zeros(tables.weights.shape[1], np.float32) for _ in range(2))
     return Choice(np.zeros(size, np.int32), np.ones(size, np.float32), *integers, np.zeros(candidates), *vectors)  # type: ignore[call-arg]
 
 
 @vectorised
 def add_row(target: np.ndarray, weights: np.ndarray, row: int, scale: float) -> None:
-    for d in range(WIDTH):
+    for d in range(len(target)):
         target[d] += scale * weights[row, d]
 
 
 @vectorised
 def dot_row(vector: np.ndarray, weights: np.ndarray, row: int) -> float:
     total = np.float32(0)
-    for d in range(WIDTH):
+    for d in range(len(vector)):
         total += vector[d] * weights[row, d]
     return total  # type: ignore[return-value]
 
@@ -162,7 +163,7 @@ def list_context(tables: Tables, inputs: Inputs, example: int, walk: Walk, path:
 @helper
 def sum_context(tables: Tables, choice: Choice, n: int) -> None:
     """Add up the first `n` features."""
-    for d in range(WIDTH):
+    for d in range(len(choice.context)):
         choice.context[d] = 0
     for i in range(n):
         add_row(choice.context, tables.weights, choice.rows[i], choice.scales[i])
@@ -225,7 +226,10 @@ def list_target(tables: Tables, inputs: Inputs, example: int, index: int, label:
 
 @helper
 def list_wordings(tables: Tables, inputs: Inputs, index: int, choice: Choice, n: int) -> int:
-    """List a cell's wordings as candidates; returns how many."""
+    """List a cell's wordings as candidates; returns how many.
+
+    Where texts misquote a field, that is one more: so of two cells, the one that texts state exactly is preferred.
+    """
     n = _one(choice, n, tables.roles[CHOICE], 2)
     cell = inputs.cells[index]
     count = cell.wordings_end - cell.wording
@@ -233,6 +237,10 @@ def list_wordings(tables: Tables, inputs: Inputs, index: int, choice: Choice, n:
         wording = inputs.wordings[cell.wording + i]
         choice.starts[i], choice.candidates[i], choice.log_p[i] = n, cell.wording + i, wording.log_p
         n = _one(choice, n, tables.roles[OUT_STYLE], wording.style)
+    if inputs.wordings[cell.wording].loose:
+        choice.starts[count], choice.candidates[count], choice.log_p[count] = n, MISQUOTED, 0.0
+        n = _one(choice, n, tables.roles[OUT_ENDING], _MISQUOTED_ROW)
+        count += 1
     choice.starts[count] = n
     return count
 
@@ -265,11 +273,11 @@ def rules_between(tables: Tables, left: int, right: int) -> tuple[int, int]:
 def weigh(tables: Tables, choice: Choice, shared: int, count: int) -> None:
     """Turn the candidates' priors into log probabilities. The first `shared` features are summed already."""
     hidden = choice.hidden
-    for d in range(WIDTH):
+    for d in range(len(hidden)):
         hidden[d] = choice.context[d]
     for i in range(shared, choice.starts[0]):
         add_row(hidden, tables.weights, choice.rows[i], choice.scales[i])
-    for d in range(WIDTH):
+    for d in range(len(hidden)):
         hidden[d] = max(hidden[d], np.float32(LEAK) * hidden[d])
     hidden[0] = 1
     best = -np.inf

@@ -59,7 +59,7 @@ def compile_tables(
     order = np.argsort(owners, kind="stable")
     rows, row_starts = rows[order], np.searchsorted(owners[order], np.arange(len(bridges) + 1)).astype(np.int32)
     if weights is None:
-        weights = np.zeros((roles[-1], network.WIDTH), np.float32)
+        weights = np.zeros((roles[-1], 0), np.float32)
     elif len(bridges):
         weights = weights.astype(np.float32)
         weights[own] = (1 - BAG) * weights[own] + BAG * np.add.reduceat(weights[rows], row_starts[:-1])

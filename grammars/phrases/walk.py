@@ -14,6 +14,8 @@ from grammars.phrases.traits import CROWD, NAMED, SEVERAL
 
 STOP, END = -1, -2
 """In place of a cell: the end of a sentence, and of the text."""
+MISQUOTED = -2
+"""In place of a wording: a number near the cell's. Training texts have these, and none is written."""
 START, BOUNDARY, FIRST_SLOT = range(3)
 """What a rule follows: the start of the text, that of a later sentence, or a slot, counted from `FIRST_SLOT`."""
 OTHER, SAME, EARLIER, CARRIED, ALLY, RIVAL = range(6)
