@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from datetime import date
 from functools import lru_cache
@@ -51,6 +51,13 @@ def as_date(value: str) -> date | None:
 def items_of(value: str) -> tuple[str, ...]:
     """The items of a list that is written as one string."""
     return tuple(filter(None, re.split(r"\s*[;|]\s*|,\s+", value))) or (value,)
+
+
+def sole_numbers(example: Example) -> list[Cell]:
+    """The whole numbers of the records that are alone of their type. Only these can be told from a misquoted number."""
+    peers = Counter(record.type for record in example.records)
+    alone = ((index, record) for index, record in enumerate(example.records) if peers[record.type] == 1)
+    return [Cell(index, name, value) for index, r in alone for name, value in r.fields.items() if type(value) is int]
 
 
 def given_cells(example: Example) -> list[Cell]:

@@ -172,7 +172,7 @@ def _context_fields(texts: Sequence[Sample]) -> set[Field]:
     """Fields that records of many types share, such as a period. No words belong to one of those records."""
     shared: Counter[Field] = Counter()
     total: Counter[Field] = Counter()
-    for text in texts[:300]:
+    for text in sampled(texts, 300):
         types: dict[tuple[str, str], set[str]] = defaultdict(set)
         for cell in given_cells(text.example):
             types[cell.field, value_key(cell.value)].add(text.field(cell)[0])

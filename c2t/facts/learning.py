@@ -8,6 +8,7 @@ from c2t.facts import english
 from c2t.facts.cells import CellValue, Field, as_date, given_cells, is_number, items_of
 from c2t.facts.concepts import Sample, add_wordings
 from c2t.facts.forms import LEARNT, NEAR, is_rounding, number_in
+from c2t.facts.frames import find_frames
 from c2t.facts.lexicon import Lexicon
 from c2t.facts.matching import Matcher, Mention
 from c2t.facts.numbers import read_numbers
@@ -35,6 +36,9 @@ def learn_lexicon(examples: Sequence[Example], schema: Schema, tokeniser: Tokeni
     add_wordings(usage, texts)
     _add_articles(usage, texts, rules)
     texts, lexicon = _match(Lexicon(usage, Matcher({}, {}, {}, {}, {}), tokeniser), texts)
+    usage.frames = find_frames(texts, lexicon)
+    if usage.frames:
+        texts = [text._replace(mentions=lexicon.mentions(text.example, text.tokens)) for text in texts]
     _count(usage, texts, lexicon)
     return Lexicon(usage, lexicon.matcher, tokeniser)
 

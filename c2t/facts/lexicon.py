@@ -9,10 +9,10 @@ from typing import NamedTuple, Self
 import msgspec
 
 from c2t.facts import english
-from c2t.facts.cells import RANK, Cell, CellValue, Field, derived_cells, given_cells, items_of
-from c2t.facts.forms import COPY, LEARNT, ORDINALS, is_rounding, listing, number_in, renderings
+from c2t.facts.cells import RANK, Cell, CellValue, Field, derived_cells, given_cells, items_of, sole_numbers
+from c2t.facts.forms import COPY, LEARNT, NEAR, ORDINALS, is_rounding, listing, number_in, renderings
 from c2t.facts.matching import Matcher, Mention
-from c2t.facts.numbers import idiom_frames, read_numbers
+from c2t.facts.numbers import frame_of, idiom_frames, read_numbers
 from c2t.facts.sites import LIST, Keys, Site, SiteFinder, Surface
 from c2t.facts.usage import FieldUsage, Usage, size_of, value_key
 from c2t.records import Example
@@ -86,7 +86,9 @@ class Lexicon:
 
     def mentions(self, example: Example, tokens: Sequence[str], cells: Sequence[Cell] | None = None) -> list[Mention]:
         """The values that a text states, in its order. Pass `cells` where they are at hand."""
-        return self.matcher.mentions(tokens, self.sites(example, tokens, cells))
+        sites = self.sites(example, tokens, cells)
+        mentions = self.matcher.mentions(tokens, sites)
+        return self._framed(example, tokens, sites, mentions) if self.usage.frames else mentions
 
     def unsupported(self, example: Example, tokens: Sequence[str], mentions: Sequence[Mention]) -> list[int]:
         """The positions of numbers, names and words for values that stand outside every mention."""
@@ -114,6 +116,20 @@ class Lexicon:
         if field[1].endswith(RANK):
             return {tokens: forms for tokens, forms in grouped.items() if forms[0] in ORDINALS} or grouped
         return grouped
+
+    def _framed(
+        self, example: Example, tokens: Sequence[str], sites: Sequence[Site], mentions: list[Mention]
+    ) -> list[Mention]:
+        """With a mention for each number that is left in a field's frame, unless the text states that cell already."""
+        found = {mention.start: mention for mention in mentions}
+        for start, end, numeric, options in sites:
+            if numeric and start not in found and (field := self.usage.frames.get(frame_of(tokens, start, end))):
+                for cell in sole_numbers(example):
+                    is_own = (example.records[cell.record].type, cell.field) == field
+                    if is_own and all(mention.cell != cell for mention in found.values()):
+                        form = next((option.form for option in options if option.cell == cell), NEAR)
+                        found[start] = Mention(start, end, cell, form)
+        return [found[start] for start in sorted(found)]
 
     def _value(self, field: Field, value: CellValue | list) -> CellValue:
         if isinstance(value, str) and field in self._listed:

@@ -59,3 +59,9 @@ def idiom_frames(tokens: Sequence[str], at: int) -> list[str]:
     """The phrases that a number could be a fixed part of, with "_" in its place."""
     before, after = [key(token) for token in tokens[max(at - 1, 0) : at]], list(map(key, tokens[at + 1 : at + 4]))
     return [" ".join(words) for words in (["_", *after[:2]], ["_", *after], [*before, "_", *after[:1]])]
+
+
+def frame_of(tokens: Sequence[str], start: int, end: int) -> str:
+    """The two words on either side of a number, with "_" in its place and "#" for any other numeral."""
+    words = [*tokens[max(start - 2, 0) : start], "_", *tokens[end : end + 2]]
+    return " ".join(word if numeral(word) is None else "#" for word in map(key, words))

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
-from c2t.facts.cells import Cell, CellValue, Field
+from c2t.facts.cells import Cell, CellValue, Field, sole_numbers
 from c2t.facts.forms import LEARNT, NEAR
 from c2t.facts.numbers import read_numbers
 from c2t.records import Example
@@ -74,7 +74,7 @@ class SiteFinder(NamedTuple):
         named = _Named(
             example, [(s, found[s, e]) for s, e in spans if (s, e) not in numbers], self.tokeniser.sentences(tokens)
         )
-        inexact = self._inexact(example, cells, named.peers) if numbers else []
+        inexact = self._inexact(example) if numbers else []
         sites = []
         for span in spans:
             options = found[span] + (_near(inexact, numbers[span]) if span in numbers else [])
@@ -111,12 +111,10 @@ class SiteFinder(NamedTuple):
                     found[start, end].append(Option(cell, field, surface.form, surface.probability, ""))
         return found
 
-    def _inexact(self, example: Example, cells: Sequence[Cell], peers: Counter[str]) -> list[tuple[Cell, Field]]:
-        """Cells that a text may misquote. Only a type's one record can be told from a misquoted number."""
-        whole = [
-            (c, (example.records[c.record].type, c.field)) for c in cells if type(c.value) is int and not c.sources
-        ]
-        return [(c, field) for c, field in whole if peers[field[0]] == 1 and (self.near is None or field in self.near)]
+    def _inexact(self, example: Example) -> list[tuple[Cell, Field]]:
+        """Cells that a text may misquote."""
+        whole = ((cell, (example.records[cell.record].type, cell.field)) for cell in sole_numbers(example))
+        return [(cell, field) for cell, field in whole if self.near is None or field in self.near]
 
 
 def _is_ruled(options: Sequence[Option]) -> bool:

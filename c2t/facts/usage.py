@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from c2t.facts.cells import CellValue
+from c2t.facts.cells import CellValue, Field
 from c2t.facts.forms import number_in
 
 FEW_VALUES = 8
@@ -41,6 +41,7 @@ class Usage(Struct):
     plain_words: frozenset[str] = frozenset()  # words with a capital or a digit that are yet part of the phrasing
     units: frozenset[str] = frozenset()  # English singulars of what is counted: "a block" states the number 1
     idioms: frozenset[str] = frozenset()  # phrases whose number word is no quantity: "three - point line"
+    frames: dict[str, Field] = {}  # phrases whose number is a field's, however far it is from the value
     joiners: tuple[list[str], list[str], list[str]] = ([], [], [])  # the arguments of `forms.listing`
 
 
