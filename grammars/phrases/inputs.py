@@ -26,7 +26,8 @@ CELL = np.dtype(
     [(name, _I) for name in ("slot", "record", "kind", "fine", "coarse", "wording", "wordings_end")] + [("rate", _F)]
 )
 WORDING = np.dtype(
-    [("style", _I), ("bit", _I), ("words", _I), ("characters", _I), ("loose", _I), ("log_p", _F), ("share", _F)]
+    [(name, _I) for name in ("style", "bit", "words", "characters", "loose", "misquoted")]
+    + [("log_p", _F), ("share", _F)]
 )
 """`loose` is a hash of a number that texts only approximate, else 0: "between 10 and 10" says one thing twice."""
 ITEM = np.dtype([("record", _I), ("cell", _I), ("sentence", _I)])
@@ -124,14 +125,15 @@ class Encoder(NamedTuple):
     def _list(self, index: int, value: CellValue, wordings: list[Wording], rows: list) -> tuple[int, int, float]:
         """Add a value's wordings to a batch; returns where they start and end, and how often it is stated."""
         slot, start = self.slots.slots[index], len(wordings)
-        inexact = self.lexicon.field(slot.type, slot.field).inexact
+        use = self.lexicon.field(slot.type, slot.field)
         for wording in self.lexicon.wordings(slot.type, slot.field, value)[:12]:
             bit = slot.style(value, wording.tokens, wording.form)
             style = self.slots.first_style[index] + min(bit, len(slot.styles))
             characters = sum(map(len, wording.tokens)) + len(wording.tokens)
             share = slot.shares[bit] if bit < len(slot.shares) else 0.0
-            loose = zlib.crc32(wording.tokens[0].encode()) >> 1 if inexact else 0
-            rows.append((style, bit, len(wording.tokens), characters, loose, math.log(wording.probability), share))
+            loose = zlib.crc32(wording.tokens[0].encode()) >> 1 if use.inexact or use.rounding else 0
+            log_p = math.log(wording.probability)
+            rows.append((style, bit, len(wording.tokens), characters, loose, use.inexact, log_p, share))
             wordings.append(wording)
         return start, len(wordings), slot.rates.get(value_key(value), slot.rate)
 

@@ -237,7 +237,7 @@ def list_wordings(tables: Tables, inputs: Inputs, index: int, choice: Choice, n:
         wording = inputs.wordings[cell.wording + i]
         choice.starts[i], choice.candidates[i], choice.log_p[i] = n, cell.wording + i, wording.log_p
         n = _one(choice, n, tables.roles[OUT_STYLE], wording.style)
-    if inputs.wordings[cell.wording].loose:
+    if inputs.wordings[cell.wording].misquoted:
         choice.starts[count], choice.candidates[count], choice.log_p[count] = n, MISQUOTED, 0.0
         n = _one(choice, n, tables.roles[OUT_ENDING], _MISQUOTED_ROW)
         count += 1
