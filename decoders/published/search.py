@@ -1,7 +1,8 @@
 """Build and search the forests of a shard of inputs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -70,15 +71,28 @@ class Search:
         words = np.diff(self.values.first_key)[self.inputs.slots[first_slot[0] : first_slot[-1]]]
         return np.add.reduceat(words, first_slot[:-1] - first_slot[0])
 
-    def best(self, scorer: Scorer, index: int, records: Automaton, length: int, slack: float, n: int) -> list[Found]:
-        """Up to n derivations of different texts, best first, of `length` words give or take the share `slack`."""
+    def best(
+        self,
+        scorer: Scorer,
+        index: int,
+        records: Automaton,
+        length: int,
+        slack: float,
+        n: int,
+        choose: Callable[[list[Found]], Found] = itemgetter(0),
+    ) -> list[Found]:
+        """Up to n derivations of different texts, best first, of `length` words give or take the share `slack`.
+
+        The first is what `choose` takes among the best of each ending, which it gets best first.
+        """
         k, beam, leeway = self._k, self._beam, math.ceil(slack * length)
         near, any_length = Lengths(max(length - leeway, 1), length + leeway), Lengths(1, 2 * length + records.states)
         for lengths, width in ((near, beam), (any_length, 2 * beam), (any_length, math.inf)):
             pruning = Pruning(k, width, True)
             self._make_room(index, records, lengths.longest + 1, max(k, n))
             nodes = forest.build(self._source, scorer.weights, index, records, lengths, self._forest)
-            if found := self._prune(scorer, index, nodes, pruning, length)[:1]:
+            if found := self._prune(scorer, index, nodes, pruning, length):
+                found = [choose(found)]
                 break
         if found and n > 1:
             # Recombination finds the better text, but leaves few others.

@@ -28,10 +28,11 @@ from grammars.lm.external import KenLM, is_binary
 from grammars.lm.model import LanguageModel
 from grammars.plans.documents import is_flat
 
-_DMV_WEIGHTS = (0.003, 0.01, 0.03, 0.1, 0.3)
+_DMV_WEIGHTS = (0.03, 0.01, 0.1, 0.3)
 _RERANKER_WEIGHTS = (0.1, 0.2, 0.3, 0.45, 0.7, 1.0)
 _LENGTH_TEXTS = 6000
 _TUNING_TEXTS = 500
+_DOUBT = 0.3  # the BLEU that another weight must gain over the first
 
 
 class PublishedGenerator:
@@ -171,6 +172,6 @@ def _tune(name: str, weights: Sequence[float], weighted: Callable[[float], Write
     def write(weight: float) -> list[str]:
         return [texts[0].text for texts in weighted(weight).write(judge.inputs, 1)]
 
-    best = judge.climb(weights[0], [(lambda _, weight: weight, weights[1:])], write, 0.0)
+    best = judge.climb(weights[0], [(lambda _, weight: weight, weights[1:])], write, _DOUBT)
     log.info("the %s's weight is %g", name, best)
     return best

@@ -29,6 +29,7 @@ from grammars.lm.external import KenLM
 from grammars.lm.model import LanguageModel
 
 _SHARD = 128
+_PARSED, _PARSE_WEIGHT = 3, 0.25
 _PLAN_BEAM = 1.4  # hypotheses under different plans have different costs ahead of them
 _WORDS_PER_ITEM = 2, 6  # the least and most, on average, for each item of a plan that the user fixes
 
@@ -134,7 +135,8 @@ class Writer:
         self, search: Search, index: int, example: Example, automaton: Automaton, length: int, n: int
     ) -> list[Generation]:
         wanted = max(n, self.settings.k) if self.kenlm else n
-        found = search.best(self.scorer, index, automaton, length, self.settings.length_slack, wanted)
+        choose = partial(self._best_parsed, search)
+        found = search.best(self.scorer, index, automaton, length, self.settings.length_slack, wanted, choose)
         if self.kenlm:
             found = sorted((self._rescored(self.kenlm, search, one) for one in found), key=lambda one: -one.score)[:n]
         texts = []
@@ -144,6 +146,14 @@ class Writer:
             texts[-1].score = one.score
             texts[-1].details = {"dependencies": self.dmv.dependencies(tokens)} if self.dmv else {}
         return texts
+
+    def _best_parsed(self, search: Search, found: list[Found]) -> Found:
+        """A join sees two heads of one record. The few best whole texts also get the DMV's mean score of a word."""
+        if not self.dmv or not self.dmv_weight or len(found) == 1:
+            return found[0]
+        texts = [search.words(one) for one in found[:_PARSED]]
+        means = self.dmv.log_probabilities(texts) / list(map(len, texts))
+        return found[np.argmax([one.score for one in found[:_PARSED]] + _PARSE_WEIGHT * len(texts[0]) * means)]
 
     def _rescored(self, kenlm: KenLM, search: Search, found: Found) -> Found:
         """With the binary model's score in place of the one that the search used."""
