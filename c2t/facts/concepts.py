@@ -20,6 +20,7 @@ from c2t.tokens import Tokeniser, key
 _CLOSED = 20  # values of a field with up to so many may share wordings, as the points of a compass do
 _STATED = 0.4  # a value that texts state less often than this has correlates, and no wordings
 _UNMET = 7.0  # the surprise, in nats, of a phrase never meeting a value
+_USUAL = 20  # uses of a wording; a rarer one may have escaped that test
 _PURE = 0.75  # the least share of a field's mentions from which its value can be told
 
 
@@ -35,7 +36,7 @@ class Sample(NamedTuple):
         return self.example.records[cell.record].type, cell.field
 
 
-def add_wordings(usage: Usage, texts: Sequence[Sample]) -> None:
+def add_wordings(usage: Usage, texts: Sequence[Sample], tokeniser: Tokeniser) -> None:
     """Fill in `learnt`. What only loosely goes with a value, as "chance of rain" does with cloud, is left as words."""
     lexicon = Lexicon(usage, Matcher({}, {}, {}, {}, {}), Tokeniser())
     twins = _twin_fields(texts)
@@ -70,13 +71,16 @@ def add_wordings(usage: Usage, texts: Sequence[Sample]) -> None:
         own = found.get((field, value), Counter())
         if field not in vague and copied[field, value] + own.total() >= _STATED * count:
             shared = pooled.get(value, Counter()) if field in pooling else Counter()
-            own = _plainest(own) if lexicon.field(*field).few_valued else own
+            own = _with_hyphens(_plainest(own), tokeniser) if lexicon.field(*field).few_valued else own
             if own | shared:
                 lexicon.field(*field).learnt[value] = dict(own | shared)
 
 
 def _about_one_field(links: Sequence[Link], texts: Sequence[wordings.Text]) -> Iterator[Link]:
-    """Leave out a phrase that a value of another field rules out: "neutered" is said of males, but not of all."""
+    """Leave out a phrase that a value of another field rules out: "neutered" is said of males, but not of all.
+
+    One that shares a word with a wording that stays is kept too: it is some writers' habit.
+    """
     held = [{c for c in text.unsaid | text.copied if not (c.pooled or c.decoy)} for text in texts]
     beside: dict[Concept, Counter[Concept]] = defaultdict(Counter)
     for concepts in sampled(held, 2000):
@@ -87,11 +91,21 @@ def _about_one_field(links: Sequence[Link], texts: Sequence[wordings.Text]) -> I
         uses[link.concept, tuple(key(token or "") for token in texts[link.text].tokens[link.start : link.end])].append(
             link
         )
-    for (concept, _), own in uses.items():
+    general: dict[Concept, set[str]] = defaultdict(set)
+    sound = set()
+    for (concept, words), own in uses.items():
         met, usual = set().union(*(held[link.text] for link in own)), beside[concept]
         shares = (count / (usual[concept] + 1) for other, count in usual.items() if other not in met)
         if -len(own) * math.log(1 - max(shares, default=0)) < _UNMET:
+            sound.add((concept, words))
+            general[concept].update(filter(_describes, words) if len(own) >= _USUAL else ())
+    for (concept, words), own in uses.items():
+        if (concept, words) in sound or not general[concept].isdisjoint(words):
             yield from own
+
+
+def _describes(word: str) -> bool:
+    return word.isalpha() and word not in english.FUNCTION_WORDS and word not in english.NEGATIONS
 
 
 def _plainest(counts: Counter[str]) -> Counter[str]:
@@ -100,10 +114,18 @@ def _plainest(counts: Counter[str]) -> Counter[str]:
 
     def adds_to(long: str, short: str) -> bool:
         plain = english.NEGATIONS.isdisjoint(words[long] - words[short]) and words[short] - english.NEGATIONS
-        return bool(plain) and f" {short} " in f" {long} " and 2 * counts[short] >= counts[long]
+        return bool(plain) and f" {short} ".lower() in f" {long} ".lower() and 2 * counts[short] >= counts[long]
 
     common = [wording for wording, _ in counts.most_common(8)]
-    return Counter({w: n for w, n in counts.items() if not any(adds_to(w, other) for other in common if other != w)})
+    return Counter(
+        {w: n for w, n in counts.items() if not any(adds_to(w, other) for other in common if words[other] != words[w])}
+    )
+
+
+def _with_hyphens(counts: Counter[str], tokeniser: Tokeniser) -> Counter[str]:
+    """A usual wording of two words is recognised with a hyphen too. It is written so only if texts turn out to."""
+    pairs = (wording.split(" ") for wording, count in counts.items() if count >= _USUAL and wording.count(" ") == 1)
+    return counts | Counter(" ".join(tokeniser.pieces("-".join(pair))) for pair in pairs if all(map(_describes, pair)))
 
 
 def _vague_fields(found: dict[tuple[Field, str], Counter[str]], copied: Counter[tuple[Field, str]]) -> set[Field]:

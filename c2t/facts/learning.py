@@ -33,7 +33,7 @@ def learn_lexicon(examples: Sequence[Example], schema: Schema, tokeniser: Tokeni
     usage = _sizes(texts)
     texts, rules = _match(Lexicon(usage, Matcher({}, {}, {}, {}, {}), tokeniser, learning=True), texts)
     _add_habits(usage, texts, rules)
-    add_wordings(usage, texts)
+    add_wordings(usage, texts, tokeniser)
     _add_articles(usage, texts, rules)
     texts, lexicon = _match(Lexicon(usage, Matcher({}, {}, {}, {}, {}), tokeniser), texts)
     usage.frames = find_frames(texts, lexicon)
@@ -197,7 +197,8 @@ def _prune(use: FieldUsage, values: set[str]) -> None:
             rate = counts[wording] / totals[value]
             rare = rate < 0.2 if copied else counts[wording] < 0.05 * top
             shared = rate < (0.9 if value in english.YES_NO else 0.25) * rates[wording]
-            if rare or shared or (use.few_valued and _names_another(wording, value, values)):
+            bare = key(wording.rpartition(" ")[2]) in english.YES_NO | english.NEGATIONS and counts[wording] < top
+            if rare or shared or bare or (use.few_valued and _names_another(wording, value, values)):
                 del counts[wording]
         if not counts or (not learnt and (number_in(value) is not None or totals[value] < 3)):
             del use.written[value]

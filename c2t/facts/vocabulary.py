@@ -49,6 +49,8 @@ def add_word_classes(usage: Usage, texts: Sequence[Sample], tokeniser: Tokeniser
     least = 3 if nouns else max(5, 0.2 * len(texts))
     common = {word for word in follows if word.isalpha() and everywhere[word] >= least}
     lettered = {word for word in labels | common if any(map(str.isalpha, word)) and number_in(word) is None}
+    if tokeniser.english:  # "food It is" lacks a full stop
+        lettered -= {word for word in english.FUNCTION_WORDS if word.title() not in tokeniser.proper}
     usage.plain_words = frozenset({word for word in lettered if inside[word] < 0.1 * everywhere[word]} | {"i"})
     usage.units, usage.idioms = _units(texts) if tokeniser.english else frozenset(), _idioms(texts)
 
