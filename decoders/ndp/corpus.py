@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from c2t.errors import C2TError
+from c2t.facts import english
 from c2t.facts.lexicon import Lexicon
 from c2t.generation import TokenSpan
 from c2t.progress import log, progress
@@ -100,12 +101,18 @@ def prepare(training: Training, lexicon: Lexicon, settings: NeuralSettings) -> C
 
 
 def link(sheet: Sheet, text: str, lexicon: Lexicon, allusions: Sequence[Link] = ()) -> tuple[Linked, list[int]]:
-    """A reference with its links, and the positions of the tokens that nothing supports."""
+    """A reference with its links, and the positions of the tokens that nothing supports. Among many named records, "the
+    only other" is a claim about all of them."""
     tokens = lexicon.tokeniser.split(text)
     mentions = lexicon.mentions(sheet.example, tokens, sheet.cells)
     links = gold.with_allusions(gold.links_of(sheet, tokens, mentions, lexicon), allusions, tokens)
     sentences = gold.whole_sentences(lexicon.tokeniser.sentences(tokens), links)
-    return Linked(tokens, links, sentences), lexicon.unsupported(sheet.example, tokens, mentions)
+    unsupported = lexicon.unsupported(sheet.example, tokens, mentions)
+    if lexicon.tokeniser.english and sum(bool(record.entity) for record in sheet.example.records) > 2:
+        within = {at for one in links for at in range(one.start, one.end)}
+        claims = {at for at, token in enumerate(tokens) if token in english.EXCLUSIVES} - within
+        unsupported = sorted(claims.union(unsupported))
+    return Linked(tokens, links, sentences), unsupported
 
 
 def _read(
