@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -158,3 +159,12 @@ def test_the_nearest_length_is_taken_when_no_text_has_the_right_one():
     writer, search = random_writer(1)
     (found,) = search.best(writer.scorer, 0, records.sequence([records.EITHER] * 2), 1, 0.0, 1)
     assert len(found.steps) in (2, 3)
+
+
+def test_the_whole_parse_decides_between_texts_that_score_alike():
+    dmv = DependencyModel.learn([Example("", RECORDS, ["x y z"])] * 9, Tokeniser(), 5)
+    writer, _ = random_writer(1, dmv=dmv, dmv_weight=0.1)
+    search = SimpleNamespace(words=lambda found: found.steps)
+    found = [Found(-3.0, ["z", "z", "x"]), Found(-3.01, ["x", "y", "z"])]
+    assert writer._best_parsed(search, found) is found[1]
+    assert replace(writer, dmv_weight=0.0)._best_parsed(search, found) is found[0]
