@@ -7,6 +7,7 @@ from itertools import groupby
 from c2t.facts.cells import CellValue, Field, given_cells
 from c2t.facts.lexicon import Lexicon
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.schema import Schema
 from c2t.tokens import Tokeniser
 
@@ -16,11 +17,11 @@ _CONTEXT = 3  # tokens on each side
 
 
 class Mentions:
-    """The result of matching an even sample of the examples with their first texts."""
+    """The result of matching a sample of the examples with their first texts."""
 
     def __init__(self, examples: Sequence[Example], schema: Schema) -> None:
         records = sum(len(example.records) for example in examples)
-        sample = examples[:: max(len(examples) // _MOST_EXAMPLES, records // _MOST_RECORDS) + 1]
+        sample = sampled(examples, min(_MOST_EXAMPLES, len(examples) * _MOST_RECORDS // max(records, 1) + 1))
         self.count = len(sample)
         self._unsupported: dict[str, list[str]] = defaultdict(list)  # the places of each phrase
         self._used: dict[Field, Counter[CellValue]] = defaultdict(Counter)

@@ -8,11 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
 
 from c2t.errors import C2TError
 from c2t.facts.cells import is_number
 from c2t.progress import progress
 from c2t.records import Example
+from c2t.sampling import sampled
 from c2t.settings import option
 from c2t.verifier.evidence import Evidence
 from c2t.verifier.glossary import title
@@ -34,7 +36,7 @@ class VerifierSettings:
     width: int = option(48, "The size of the hidden layer.")
     epochs: int = option(5, "Passes over the training texts; a small corpus gets more.")
     dropout: float = option(0.4, "The share of features left out of each training step.")
-    most_tokens: int = option(1_000_000, "Learn from an even sample of the texts of about this size.")
+    most_tokens: int = option(1_000_000, "Learn from a sample of the texts of about this size.")
     threshold: float = option(0.6, "The probability that the reading of a number needs to count as a claim.")
 
     def __post_init__(self) -> None:
@@ -63,9 +65,8 @@ def fit(reader: Reader, examples: Sequence[Example], settings: VerifierSettings,
     """Train a network to read the texts of some examples."""
     rng = np.random.default_rng(seed)
     texts = [(example, text) for example in examples for text in example.text]
-    step = max(1.0, sum(len(text) for _, text in texts) / 5 / settings.most_tokens)
-    texts = [texts[int(at)] for at in np.arange(0, len(texts), step)]
-    texts += _captions(examples)
+    tokens = sum(len(text) for _, text in texts) // 5 + 1
+    texts = [*sampled(texts, len(texts) * settings.most_tokens // tokens + 1), *_captions(examples)]
     evidence, labels = Evidence(reader), len(reader.glossary.labels)
     numbering: dict[str, int] = defaultdict(lambda: len(numbering))
     rows = Rows.of(evidence.sites(texts, rng), lambda features: map(numbering.__getitem__, features), labels)
@@ -76,7 +77,8 @@ def fit(reader: Reader, examples: Sequence[Example], settings: VerifierSettings,
     kept = np.flatnonzero(counts >= (1 if len(rows.site) < 1000 else 2 if len(rows.site) < 100_000 else 4))
     rows = rows._replace(site_features=rows.site_features[:, kept], pairing_features=rows.pairing_features[:, kept])
     network = Network.random(len(kept), settings.width, labels, rng)
-    shares = _optimise(network, rows, ratios, settings, rng)
+    with threadpool_limits(1):  # the products are small, and their rounding would depend on the number of threads
+        shares = _optimise(network, rows, ratios, settings, rng)
     loose = {way: index for way, index in evidence.ways.items() if way != EXACT and not way.startswith(NEAR)}
     forms = {label: [way for way, index in loose.items() if shares[label, index] > _CUSTOM] for label in range(labels)}
     near = shares[:, [index for way, index in evidence.ways.items() if way.startswith(NEAR)]].sum(1)
@@ -90,7 +92,7 @@ def fit(reader: Reader, examples: Sequence[Example], settings: VerifierSettings,
 def _captions(examples: Sequence[Example]) -> list[tuple[Example, str]]:
     """A few flat rows written out as "Bedrooms: 4", so that a column is known by its name too."""
     texts = []
-    for example in examples[:: max(len(examples) // _CAPTIONS, 10)]:
+    for example in sampled(examples, min(_CAPTIONS, len(examples) // 10 + 1)):
         if len(example.records) == 1:
             fields = example.records[0].fields.items()
             texts += [(example, f"{title(name)}: {value}") for name, value in fields if is_number(value)]

@@ -13,6 +13,7 @@ from c2t.facts.cells import ENTITY, Field, as_date
 from c2t.facts.lexicon import Lexicon
 from c2t.facts.usage import FEW_VALUES, value_key
 from c2t.records import Example, Scalar
+from c2t.sampling import sampled
 from c2t.tokens import Tokeniser, key
 from c2t.verifier.holdings import cells_of, items, key_of
 from c2t.verifier.names import Names
@@ -176,7 +177,7 @@ def _values(examples: Sequence[Example], names: Names) -> tuple[dict[Field, Coun
     values: dict[Field, Counter[Scalar]] = defaultdict(Counter)
     derived = set()
     size = sum(len(record.fields) for example in examples for record in example.records)
-    for example in examples[:: size // _SAMPLE_CELLS + 1]:
+    for example in sampled(examples, len(examples) * _SAMPLE_CELLS // max(size, 1) + 1):
         for cell in cells_of(example, None):
             record = example.records[cell.record]
             field = record.type, cell.field

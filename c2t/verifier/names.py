@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from c2t.facts import english
 from c2t.records import Example, Record
+from c2t.sampling import sampled
 from c2t.tokens import Tokeniser, key
 
 _SAMPLE = 3000
@@ -50,8 +51,8 @@ class Names(Struct):
             for record_type, size in Counter(r.type for r in example.records if r.entity).items()
         )
         named = sorted(t for t, several in counts if several and counts[t, True] > 0.25 * counts[t, False])
-        sample = examples[:: len(examples) // _SAMPLE + 1] if named else []
-        names = cls({record_type: _parts(record_type, sample[:300]) for record_type in named})
+        sample = sampled(examples, _SAMPLE) if named else []
+        names = cls({record_type: _parts(record_type, sampled(sample, 300)) for record_type in named})
         for example in examples if named else ():
             for record in example.records:
                 names.known.update(dict.fromkeys(names._whole(record), record.type))
