@@ -16,7 +16,7 @@ class Mixture(Struct, frozen=True):
     planned: float = 1.0  # added for following the neural plan
     fluency: float = 0.5  # times the neural decoder's log probability
     word: float = 0.5  # added for each token, times `fluency`: the decoder prefers short texts
-    agreement: float = 0.3  # the neural system's own texts, as a share of those that BLEU is expected against
+    agreement: float = 0.3  # the votes, as a share of those that BLEU is expected against
     sharpness: float = 0.4
 
 
@@ -36,7 +36,7 @@ class Candidate(NamedTuple):
 
 
 class Pool(NamedTuple):
-    """An example's candidates, and the neural system's own texts for it, which only vote."""
+    """An example's candidates, and texts that only vote: the neural system's own, and the grammar's precedents."""
 
     candidates: list[Candidate]
     votes: Sequence[list[str]]

@@ -49,10 +49,12 @@ class HybridWriter:
             paths = [draft.steps for draft in followed]
             drafts = own + [draft for draft in followed if all(draft.steps != other.steps for other in own)]
             found.append([self._candidate(search, index, draft, draft.steps in paths) for draft in drafts])
+        votes = self.grammar.votes(search)
         if not self.rescores:
-            return [Pool(candidates, ()) for candidates in found]
+            return list(map(Pool, found, votes))
         split = self.grammar.grammar.lexicon.tokeniser.split
-        votes = [[split(text.text) for text in texts] for texts in self.neural.generate(examples, Request(_VOTES))]
+        for own_votes, texts in zip(votes, self.neural.generate(examples, Request(_VOTES)), strict=True):
+            own_votes += [split(text.text) for text in texts]
         return list(map(Pool, self._scored(examples, found), votes))
 
     def short_texts(self, examples: Sequence[Example], request: Request) -> list[list[Generation]]:

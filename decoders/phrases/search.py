@@ -79,6 +79,10 @@ class Search:
         said = {step[0] for step in draft.steps}
         return [cell for cell in dict.fromkeys(owed) if cell not in said]
 
+    def precedents(self) -> list[list[list[str]]]:
+        """For each example, how the nearest training texts would put it."""
+        return self.grammar.precedents.texts(self.batch, self.grammar.learnt.traits.known, self.grammar.learnt.bridges)
+
     def words(self, draft: Draft) -> list[str]:
         """A path's tokens, for comparing it with others."""
         return Realiser(self.grammar, self.batch).words(draft)

@@ -98,7 +98,9 @@ class PhraseGenerator:
     def state(self) -> State:
         """The models as plain data."""
         writer = self.writer
-        search = State({"weights": writer.weights._asdict(), "sharpness": writer.sharpness})
+        search = State(
+            {"weights": writer.weights._asdict(), "sharpness": writer.sharpness, "agreement": writer.agreement}
+        )
         own = State.of(lexicon=writer.grammar.lexicon.state(), phrases=writer.grammar.state(), search=search)
         rescoring = writer.rescorer.state()
         return State(own.data | rescoring.data, own.arrays | rescoring.arrays)
@@ -112,7 +114,9 @@ class PhraseGenerator:
         )
         search = state.data["search"]
         weights, rescorer = Weights(**search["weights"]), Rescorer.restore(state, tokeniser)
-        return cls(Writer(Limiter(grammar), settings.width, weights, search["sharpness"], rescorer))
+        return cls(
+            Writer(Limiter(grammar), settings.width, weights, search["sharpness"], search["agreement"], rescorer)
+        )
 
 
 def _spans(grammar: PhraseGrammar, example: Example, passage: Passage) -> list[TokenSpan]:

@@ -25,12 +25,14 @@ _FURTHEST = 8.0  # no text of such a list scores much further below the first
 
 @dataclass(frozen=True)
 class Writer:
-    """A grammar with the weights of its search. With a `sharpness`, the choice is by expected BLEU."""
+    """A grammar with the weights of its search. With a `sharpness`, the choice is by expected BLEU,
+    in which `agreement` is the share of the nearest training texts."""
 
     limiter: Limiter
     beam: int
     weights: Weights = field(default_factory=Weights)
     sharpness: float = 0.0
+    agreement: float = 0.0
     rescorer: Rescorer = field(default_factory=Rescorer)
 
     @property
@@ -45,6 +47,10 @@ class Writer:
     def search(self, examples: Sequence[Example], style: Style) -> Search:
         """A search with this writer's weights."""
         return Search.of(self.limiter, examples, style, self.weights)
+
+    def votes(self, search: Search) -> list[list[list[str]]]:
+        """For each example, the texts beside its own candidates that BLEU is expected against."""
+        return search.precedents() if self.agreement else [[] for _ in search.examples]
 
     def generation(self, search: Search, index: int, draft: Draft, whole: bool = True) -> Generation:
         """The text of a path."""
@@ -61,7 +67,8 @@ class Writer:
         found = search.drafts(
             self.beam * (_WIDER if widened else 1), self.beam if self.sharpness or self.rescorer else 1
         )
-        chosen = [[self._choose(search, index, drafts)] for index, drafts in enumerate(found)]
+        votes = self.votes(search)
+        chosen = [[self._choose(search, index, drafts, votes[index])] for index, drafts in enumerate(found)]
         if request.n_best > 1:
             self._vary(search, chosen, request.n_best)
         written = []
@@ -73,7 +80,7 @@ class Writer:
                 written.append([text for i, text in enumerate(texts) if all(text.text != t.text for t in texts[:i])])
         return written
 
-    def _choose(self, search: Search, index: int, drafts: list[Draft]) -> Draft:
+    def _choose(self, search: Search, index: int, drafts: list[Draft], votes: list[list[str]]) -> Draft:
         if len(drafts) == 1:
             return drafts[0]
         scores = [draft.score for draft in drafts]
@@ -81,7 +88,7 @@ class Writer:
             extra = self.rescorer.scores(search.examples[index], [search.realise(index, d, False) for d in drafts])
             scores = [score + more for score, more in zip(scores, extra, strict=True)]
         if self.sharpness:
-            scores = expected_bleu(list(map(search.words, drafts)), scores, self.sharpness)
+            scores = expected_bleu(list(map(search.words, drafts)), scores, self.sharpness, votes, self.agreement)
         return drafts[scores.index(max(scores))]
 
     def _vary(self, search: Search, chosen: list[list[Draft]], n: int) -> None:

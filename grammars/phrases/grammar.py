@@ -23,6 +23,7 @@ from grammars.phrases.filler import Words
 from grammars.phrases.fitting import Paths, fit
 from grammars.phrases.habits import Habits, once_in_a_text
 from grammars.phrases.inputs import NAME, Batch, Encoder
+from grammars.phrases.precedents import Precedents
 from grammars.phrases.rules import Rule, extract
 from grammars.phrases.sequels import Sequels, count_sequels
 from grammars.phrases.slots import Passage, Slots
@@ -69,6 +70,7 @@ class PhraseGrammar:
     learnt: Learnt
     rules: RuleSet
     sequels: Sequels
+    precedents: Precedents
     weights: np.ndarray
 
     def __post_init__(self) -> None:
@@ -117,20 +119,25 @@ class PhraseGrammar:
             once_in_a_text(passages),
             habits.fragment,
         )
-        return cls(lexicon, learnt, columns, count_sequels(columns, paths.steps), weights.astype(np.float16))
+        sizes = [len(passage.tokens) for passage, own in zip(passages, derivations, strict=True) if own.sentences]
+        precedents = Precedents.learn(paths, sizes, batch, encoder.traits.known, bridges)
+        return cls(
+            lexicon, learnt, columns, count_sequels(columns, paths.steps), precedents, weights.astype(np.float16)
+        )
 
     def state(self) -> State:
         """The grammar, without its lexicon, as plain data."""
-        return State(
-            {"learnt": self.learnt}, {"weights": self.weights, **self.rules._asdict(), **self.sequels._asdict()}
-        )
+        arrays = self.rules._asdict() | self.sequels._asdict() | self.precedents._asdict()
+        return State({"learnt": self.learnt}, {"weights": self.weights, **arrays})
 
     @classmethod
     def restore(cls, state: State, lexicon: Lexicon) -> Self:
         """The inverse of `state`."""
         learnt = msgspec.convert(state.data["learnt"], Learnt, str_keys=True)
-        rules, sequels = ([state.arrays[name] for name in kind._fields] for kind in (RuleSet, Sequels))
-        return cls(lexicon, learnt, RuleSet(*rules), Sequels(*sequels), state.arrays["weights"])
+        rules, sequels, paths = (
+            [state.arrays[name] for name in kind._fields] for kind in (RuleSet, Sequels, Precedents)
+        )
+        return cls(lexicon, learnt, RuleSet(*rules), Sequels(*sequels), Precedents(*paths), state.arrays["weights"])
 
     def phrases(self) -> list[Phrase]:
         """The rules with words that training texts had, commonest first, with their slots in braces."""
