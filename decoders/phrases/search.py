@@ -81,7 +81,7 @@ class Search:
 
     def precedents(self) -> list[list[list[str]]]:
         """For each example, how the nearest training texts would put it."""
-        return self.grammar.precedents.texts(self.batch, self.grammar.learnt.traits.known, self.grammar.learnt.bridges)
+        return self.grammar.precedents.texts(self.grammar.encoder, self.batch, self.grammar.words)
 
     def words(self, draft: Draft) -> list[str]:
         """A path's tokens, for comparing it with others."""

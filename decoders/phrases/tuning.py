@@ -19,7 +19,7 @@ _LONG = 15  # facts in a text; in longer ones the likeliest text is too short, a
 _DOUBT = 7.0  # over the root of the number of examples: the BLEU that a change must gain
 _LONG_WORTH = 17  # a long text is as much evidence as so many short ones
 _CHANCE = 60  # characters; shorter texts recur by chance
-_AGREEMENTS = (0.3, 0.55)
+_AGREEMENT = 0.4
 _RESCORING = (0.05, 0.15, 0.4, 1.0)
 
 
@@ -52,7 +52,7 @@ def _changes(writer: Writer, is_long: bool) -> Iterator[Change[Writer]]:
     for name, values in (_LONG_GRIDS if is_long else _SHORT_GRIDS).items():
         yield partial(_with_weight, name), values
     if not is_long:
-        yield lambda start, value: replace(start, agreement=value), _AGREEMENTS
+        yield lambda start, value: replace(start, agreement=value), (_AGREEMENT,)
         yield lambda start, value: replace(start, sharpness=value), (1.0,)
     for name, least in writer.rescorer.weights.items():
         yield partial(_with_rescoring, name), [value for value in _RESCORING if value > least]

@@ -23,12 +23,12 @@ from grammars.phrases.filler import Words
 from grammars.phrases.fitting import Paths, fit
 from grammars.phrases.habits import Habits, once_in_a_text
 from grammars.phrases.inputs import NAME, Batch, Encoder
-from grammars.phrases.precedents import Precedents
+from grammars.phrases.precedents import Precedents, outlines
 from grammars.phrases.rules import Rule, extract
 from grammars.phrases.sequels import Sequels, count_sequels
 from grammars.phrases.slots import Passage, Slots
 from grammars.phrases.support import Guards, Roles, Support, find_support, rule_terms, terms_of
-from grammars.phrases.tables import RuleSet, compile_tables, to_columns
+from grammars.phrases.tables import RuleSet, compile_tables, to_columns, words_of
 from grammars.phrases.thresholds import Threshold, find_thresholds
 from grammars.phrases.traits import NAMED, Traits
 from grammars.phrases.walk import FIRST_SLOT, RELATIONS, STEP
@@ -75,6 +75,7 @@ class PhraseGrammar:
 
     def __post_init__(self) -> None:
         self.encoder = Encoder(self.lexicon, self.learnt.traits, self.learnt.slots)
+        self.words = words_of(self.learnt.bridges)
         self.tables = compile_tables(self.rules, self.learnt.bridges, self.encoder, self.learnt.texts, self.weights)
 
     @classmethod
@@ -84,6 +85,7 @@ class PhraseGrammar:
         batch = encoder.encode([msgspec.structs.replace(example, plan=None) for example in examples])
         add_cues(encoder.slots, passages, batch, len(encoder.traits.known))
         derivations = derive(examples, passages, encoder, batch)
+        whole = outlines(derivations, encoder, batch)  # before the rules are cut down
         cells = batch.inputs.cells
         names = set((FIRST_SLOT + np.unique(cells["slot"][cells["kind"] == NAME])).tolist())
         habits = Habits.learn(derivations, encoder.slots, names)
@@ -119,8 +121,7 @@ class PhraseGrammar:
             once_in_a_text(passages),
             habits.fragment,
         )
-        sizes = [len(passage.tokens) for passage, own in zip(passages, derivations, strict=True) if own.sentences]
-        precedents = Precedents.learn(paths, sizes, batch, encoder.traits.known, bridges)
+        precedents = Precedents.learn(whole, encoder, batch, words_of(bridges))
         return cls(
             lexicon, learnt, columns, count_sequels(columns, paths.steps), precedents, weights.astype(np.float16)
         )

@@ -1,79 +1,85 @@
-"""The paths of training texts, looked up by how alike their inputs' traits are.
+"""Training texts with slots for their values, looked up by how alike their inputs' traits are.
 
 The network smooths over writers and regions. The texts of the nearest inputs keep their habits, so they get a vote on
 which of the grammar's texts is chosen. They add no word of their own.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from grammars.phrases.filler import Words
-from grammars.phrases.fitting import Paths
-from grammars.phrases.inputs import Batch
+from grammars.phrases.derivations import Derivation
+from grammars.phrases.inputs import Batch, Encoder
 from grammars.phrases.traits import PRESENT, Trait
-from grammars.phrases.walk import STOP
 
 _MOST = 30_000
 _NEAREST, _TIED = 3, 16  # so many vote, and more if they are equally near
 _PRESENCE = 10  # a record or field that only one input has counts as so many other values
 
+Outline = tuple[int, list[str | int]]
+"""A text's example, and its words with the number of a style in place of each value."""
+
+
+def outlines(derivations: Sequence[Derivation], encoder: Encoder, batch: Batch) -> list[Outline]:
+    """A sample of whole texts, in random order so that ties favour no part of a file."""
+    slots, first_style = batch.inputs.cells["slot"], encoder.slots.first_style
+
+    def pieces(derivation: Derivation) -> Iterator[str | int]:
+        for step in chain.from_iterable(derivation.sentences):
+            yield from step.words
+            if step.cell >= 0:
+                yield step.style if step.style >= 0 else first_style[slots[step.cell]]
+
+    kept = (derivations[index] for index in np.random.default_rng(0).permutation(len(derivations))[:_MOST])
+    return [(derivation.example, list(pieces(derivation))) for derivation in kept]
+
 
 class Precedents(NamedTuple):
-    """A sample of the training paths, in random order so that ties favour no part of a file."""
+    """Outlines as arrays. They keep only the words that the grammar's rules have."""
 
-    held: np.ndarray  # [word, path] of uint64: a bit for each trait of its input, as `_bits` lays them out
-    path_starts: np.ndarray  # [path + 1], into `path_steps`
-    path_steps: np.ndarray  # [step, 3]: slot or STOP, style, and bridge or -1
-    unsaid: np.ndarray  # [path]: how many of its text's tokens the grammar cannot write
+    held: np.ndarray  # [word, text] of uint64: a bit for each trait of its input, as `_bits` lays them out
+    text_starts: np.ndarray  # [text + 1], into `symbols`
+    symbols: np.ndarray  # a word's number from 1, 0 for any other word, or the complement of a style's number
 
     @classmethod
-    def learn(
-        cls, paths: Paths, sizes: Sequence[int], batch: Batch, known: Sequence[Trait], bridges: Sequence[Words]
-    ) -> Self:
-        """`sizes` counts the tokens of each path's text."""
-        steps, inputs = paths.steps, batch.inputs
-        slots = np.where(steps["cell"] == STOP, STOP, inputs.cells["slot"][steps["cell"]])
-        values = np.where(steps["wording"] >= 0, inputs.wordings["words"][steps["wording"].clip(0)], slots != STOP)
-        written = np.add.reduceat(np.array([*map(len, bridges), 0])[steps["bridge"]] + values, paths.starts[:-1])
-        kept = np.random.default_rng(0).permutation(len(paths.owners))[:_MOST]
-        rows = np.concatenate([np.arange(paths.starts[path], paths.starts[path + 1]) for path in kept])
-        return cls(
-            _bits([batch.descriptions[owner].shared for owner in paths.owners[kept]], known)[0].T.copy(),
-            np.cumsum([0, *np.diff(paths.starts)[kept]]),
-            np.column_stack([slots, steps["style"], steps["bridge"]])[rows].astype(np.int32),
-            (sizes - written).clip(0)[kept].astype(np.int32),
-        )
+    def learn(cls, texts: Sequence[Outline], encoder: Encoder, batch: Batch, words: Sequence[str]) -> Self:
+        """`words` are those of the rules."""
+        numbers = {word: number for number, word in enumerate(words, 1)}
+        symbols = (~piece if isinstance(piece, int) else numbers.get(piece, 0) for _, own in texts for piece in own)
+        bits, _ = _bits([batch.descriptions[example].shared for example, _ in texts], encoder.traits.known)
+        return cls(bits.T.copy(), np.cumsum([0, *(len(own) for _, own in texts)]), np.fromiter(symbols, np.int32))
 
-    def texts(self, batch: Batch, known: Sequence[Trait], bridges: Sequence[Words]) -> list[list[list[str]]]:
-        """For each example, the nearest paths with its values in them. Empty tokens stand for what they leave out."""
-        bits, weights = _bits([description.shared for description in batch.descriptions], known)
-        count, texts = min(_NEAREST, len(self.unsaid)), []
-        for example, own in enumerate(bits):
-            distances = weights @ np.bitwise_count(self.held ^ own[:, None])
-            farthest = np.partition(distances, count - 1)[count - 1]
-            near = np.flatnonzero(distances <= farthest)
-            nearest = near[np.argsort(distances[near], kind="stable")[:_TIED]].tolist()
-            texts.append([self._text(path, batch, example, bridges) for path in nearest])
-        return texts
+    def texts(self, encoder: Encoder, batch: Batch, words: Sequence[str]) -> list[list[list[str]]]:
+        """For each example, the nearest texts with its values in them."""
+        inputs, spelt, found = batch.inputs, ["", *words], []
+        slots = np.repeat(np.arange(len(encoder.slots.slots)), np.diff(encoder.slots.first_style)).tolist()
+        styles = inputs.wordings["style"].tolist()
 
-    def _text(self, path: int, batch: Batch, example: int, bridges: Sequence[Words]) -> list[str]:
-        inputs = batch.inputs
-        ways: dict[int, list[range]] = defaultdict(list)
-        cells = inputs.cells[slice(*inputs.examples["cell"][example : example + 2])]
-        for slot, _, _, _, _, start, end, _ in cells.tolist():
-            ways[slot].append(range(start, end))
-        styles, tokens = inputs.wordings["style"], [""] * self.unsaid[path]
-        for slot, style, bridge in self.path_steps[self.path_starts[path] : self.path_starts[path + 1]].tolist():
-            if slot == STOP or ways[slot]:
-                tokens += bridges[bridge] if bridge >= 0 else ()
-            if ways[slot]:
-                own = ways[slot].pop(0) if len(ways[slot]) > 1 else ways[slot][0]
-                tokens += batch.wordings[next((index for index in own if styles[index] == style), own[0])].tokens
-        return tokens
+        def filled(text: int, cells: list[tuple[int, int, int]]) -> Iterator[str]:
+            ways: dict[int, list[range]] = defaultdict(list)
+            for slot, start, end in cells:
+                ways[slot].append(range(start, end))
+            for symbol in self.symbols[self.text_starts[text] : self.text_starts[text + 1]].tolist():
+                if symbol >= 0:
+                    yield spelt[symbol]
+                elif left := ways[slots[~symbol]]:
+                    own = left.pop(0) if len(left) > 1 else left[0]
+                    yield from batch.wordings[next((way for way in own if styles[way] == ~symbol), own[0])].tokens
+
+        bits, weights = _bits([description.shared for description in batch.descriptions], encoder.traits.known)
+        for own, (first, last) in zip(bits, pairwise(inputs.examples["cell"]), strict=True):
+            cells = inputs.cells[first:last][["slot", "wording", "wordings_end"]].tolist()
+            found.append([list(filled(text, cells)) for text in self._nearest(own, weights)])
+        return found
+
+    def _nearest(self, bits: np.ndarray, weights: np.ndarray) -> list[int]:
+        distances = weights @ np.bitwise_count(self.held ^ bits[:, None])
+        last = min(_NEAREST, len(distances)) - 1
+        near = np.flatnonzero(distances <= np.partition(distances, last)[last])
+        return near[np.argsort(distances[near], kind="stable")[:_TIED]].tolist()
 
 
 def _bits(inputs: Sequence[Sequence[int]], known: Sequence[Trait]) -> tuple[np.ndarray, np.ndarray]:

@@ -41,11 +41,16 @@ def to_columns(rules: Sequence[Rule]) -> tuple[RuleSet, list[Words]]:
     return RuleSet(*(np.array([row[i] for row in rows], kind) for i, kind in enumerate(types))), list(bridges)
 
 
+def words_of(bridges: Sequence[Words]) -> list[str]:
+    """The grammar's vocabulary."""
+    return list(dict.fromkeys(word for words in bridges for word in words))
+
+
 def compile_tables(
     rules: RuleSet, bridges: Sequence[Words], encoder: Encoder, texts: int, weights: np.ndarray | None = None
 ) -> Tables:
     """Tables for training, or, given the trained `weights`, for decoding, where a bridge's rows are summed into one."""
-    vocabulary = {word: index for index, word in enumerate(dict.fromkeys(word for words in bridges for word in words))}
+    vocabulary = {word: index for index, word in enumerate(words_of(bridges))}
     slots = len(encoder.slots.slots)
     sizes = (len(encoder.traits.known), slots, encoder.slots.first_style[-1], len(bridges), len(vocabulary))
     roles = network.role_rows(*sizes)
