@@ -33,8 +33,12 @@ def expected_bleu(
     sharpness: float,
     others: Sequence[Sequence[str]] = (),
     others_share: float = 0.0,
+    stretch: float = 1.0,
 ) -> list[float]:
-    """Each text's `similarity` to the mean of them all, weighted by their scores, and of some `others`."""
+    """Each text's `similarity` to the mean of them all, weighted by their scores, and of some `others`.
+
+    The length that is wanted is the mean length times `stretch`.
+    """
     top, own_share = max(scores), 1 - others_share * bool(others)
     weights = [math.exp(sharpness * (score - top)) for score in scores]
     shares = [own_share * weight / sum(weights) for weight in weights] + [others_share / len(others) for _ in others]
@@ -43,5 +47,5 @@ def expected_bleu(
     for own, share in zip(counts, shares, strict=True):
         for gram, count in own.items():
             mean[gram] = mean.get(gram, 0.0) + share * count
-    length = sum(len(text) * share for text, share in zip((*texts, *others), shares, strict=True))
+    length = stretch * sum(len(text) * share for text, share in zip((*texts, *others), shares, strict=True))
     return [similarity(own, len(text), mean, length) for own, text in zip(counts, texts, strict=False)]

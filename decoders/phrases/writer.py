@@ -19,6 +19,7 @@ from grammars.phrases.grammar import PhraseGrammar
 
 _SHARD = 32
 _WIDER = 5
+_STRETCH = 1.1  # votes differ among themselves, so the text that agrees best with them all tends to be short
 _VARIED = 1.2  # the cost of a rule for each earlier text of an n-best list that used it
 _FURTHEST = 8.0  # no text of such a list scores much further below the first
 
@@ -88,7 +89,8 @@ class Writer:
             extra = self.rescorer.scores(search.examples[index], [search.realise(index, d, False) for d in drafts])
             scores = [score + more for score, more in zip(scores, extra, strict=True)]
         if self.sharpness:
-            scores = expected_bleu(list(map(search.words, drafts)), scores, self.sharpness, votes, self.agreement)
+            texts, stretch = list(map(search.words, drafts)), _STRETCH if votes else 1.0
+            scores = expected_bleu(texts, scores, self.sharpness, votes, self.agreement, stretch)
         return drafts[scores.index(max(scores))]
 
     def _vary(self, search: Search, chosen: list[list[Draft]], n: int) -> None:
