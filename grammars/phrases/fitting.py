@@ -1,11 +1,13 @@
 """Fit the network to the training paths, by AdaGrad with dropout on the context."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from c2t.progress import log
+from c2t.shards import map_threads
 from grammars.engine.jit import helper, inlined, kernel
 from grammars.phrases import network
 from grammars.phrases.inputs import Inputs
@@ -15,7 +17,8 @@ from grammars.phrases.walk import END, NONE, Walk, begin, new_walk, take
 _SIZES = np.log([2_000, 20_000, 200_000])
 """Numbers of training steps. The more there are, the faster the network may learn without learning them by heart."""
 _RATES, _CONTEXT_RATES, _DROPOUTS = (0.035, 0.04, 0.035), (0.04, 0.1, 0.7), (0.25, 0.2, 0.1)
-_WIDTHS = 64, 128
+_MEMBERS = 2
+_NARROW, _WIDE, _MANY = 64, 128, 75_000  # hidden units of each, and the steps from which it is wide
 _FIRST_SQUARE = 1e-3
 _SAMPLED = 24  # among more rules than this, the right one is set against a sample drawn by their counts
 _UPDATES = 1_600_000
@@ -40,13 +43,25 @@ class _Optimiser(NamedTuple):
 
 
 def fit(tables: Tables, inputs: Inputs, paths: Paths, seed: int) -> np.ndarray:
-    """The network's weights."""
+    """The weights of one network whose scores are the mean of several, each fitted from a start of its own."""
+    is_output = np.zeros(len(tables.weights), bool)
+    for role in (getattr(network, name) for name in dir(network) if name.startswith("OUT_")):
+        is_output[tables.roles[role] : tables.roles[role + 1]] = True
+    streams = np.random.default_rng(seed).spawn(_MEMBERS)
+    weights = np.stack(list(map_threads(partial(_fit_member, tables, inputs, paths, is_output), streams)), axis=1)
+    weights[is_output] /= _MEMBERS
+    weights[:, 0, 0], weights[:, 1:, 0] = weights[:, :, 0].sum(1), 0  # the first unit of each is a bias: keep one
+    return weights.reshape(len(weights), -1)
+
+
+def _fit_member(
+    tables: Tables, inputs: Inputs, paths: Paths, is_output: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
     size = np.log(len(paths.steps))
     top, inner, dropout = (float(np.interp(size, _SIZES, values)) for values in (_RATES, _CONTEXT_RATES, _DROPOUTS))
-    width, random = _WIDTHS[int(size > _SIZES[-1] - 1)], np.random.default_rng(seed)
-    weights = random.standard_normal((len(tables.weights), width), np.float32) * 0.03
-    for role in (getattr(network, name) for name in dir(network) if name.startswith("OUT_")):
-        weights[tables.roles[role] : tables.roles[role + 1]] = 0
+    width = _WIDE if len(paths.steps) > _MANY else _NARROW
+    weights = random.standard_normal((len(is_output), width), np.float32) * 0.03
+    weights[is_output] = 0
     tables = tables._replace(weights=weights)
     state = random.integers(1, 1 << 62, 1, np.uint64)
     optimiser = _Optimiser(
