@@ -1,5 +1,6 @@
 """Tune the weights of a search by BLEU on held-out examples, one weight at a time."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
@@ -13,7 +14,14 @@ T = TypeVar("T")
 Change = tuple[Callable[[T, float], T], Sequence[float]]
 """What sets one weight, and the values to try."""
 
+_CHANCE = 60  # characters; shorter texts recur by chance
 _RUN, _MOST_RUNS = 60, 8
+
+
+def novel(held: Sequence[Example], examples: Sequence[Example]) -> list[Example]:
+    """Without those whose long text is among the examples again: weights tuned on them suit recall, not new rows."""
+    counts = Counter(example.text[0] for example in examples)
+    return [example for example in held if counts[example.text[0]] < 2 or len(example.text[0]) < _CHANCE]
 
 
 class Judge:

@@ -44,7 +44,8 @@ class Hybrid:
     def train(cls, training: Training, settings: HybridSettings) -> Self:
         """Take the parents that the model folder has from the same examples, and train those that it lacks."""
         from decoders.hybrid.tuning import tune
-        from decoders.phrases.tuning import novel, writes_at_length
+        from decoders.phrases.tuning import writes_at_length
+        from decoders.tuning import novel
 
         grammar = next((part for part in training.trained("hypergraph") if isinstance(part, PhraseGenerator)), None)
         neural = next((part for part in training.trained("ndp") if part.writer.network.settings.follow), None)

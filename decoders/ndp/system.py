@@ -27,6 +27,7 @@ from decoders.ndp.tables import Tables
 from decoders.ndp.tuning import tune
 from decoders.ndp.vocabulary import Vocabulary
 from decoders.ndp.writer import Batch, Lengths, Writer
+from decoders.tuning import novel
 from neural import sizing
 from neural.checkpoints import Checkpoint
 from neural.network import Network, Sizes
@@ -86,7 +87,7 @@ class Ndp:
         )
         if settings.tune:
             with torch.inference_mode():
-                writer = tune(writer, corpus, training.held_out()[1], done.tokens)
+                writer = tune(writer, corpus, novel(training.held_out()[1], training.examples), done.tokens)
         return cls(writer, done)
 
     def state(self) -> State:

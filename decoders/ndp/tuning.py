@@ -20,7 +20,7 @@ _MOST_WORDS, _SHARE = 12_000, 0.01  # a trial writes this many words at most, an
 _LEAST_TEXTS = 8
 _ROUNDS, _STEP = 8, 0.3
 _MOST_BIAS = 0.3  # a field that the planner shuns is often one that training matched by chance
-_GAIN = 0.15  # of BLEU: a smaller one is not worth leaving the model's own choice for
+_DOUBT = 4.0  # over the root of the number of examples: the BLEU that a bonus must gain
 _BONUSES = 0.3, 0.6, 0.9, 1.2
 
 
@@ -62,4 +62,4 @@ def _lengths(writer: Writer, dev: Sequence[Example], batches: Sequence[Batch]) -
     def with_bonus(lengths: Lengths, bonus: float) -> Lengths:
         return structs.replace(lengths, bonus=bonus)
 
-    return Judge(dev).climb(writer.lengths, [(with_bonus, _BONUSES)], write, _GAIN)
+    return Judge(dev).climb(writer.lengths, [(with_bonus, _BONUSES)], write, _DOUBT / len(dev) ** 0.5)

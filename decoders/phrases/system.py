@@ -56,7 +56,8 @@ class PhraseGenerator:
     @classmethod
     def train(cls, training: Training, settings: PhraseSettings) -> Self:
         """Learn the lexicon and the grammar, and tune the search on held-out examples."""
-        from decoders.phrases.tuning import FEWEST, novel, tune
+        from decoders.phrases.tuning import FEWEST, tune
+        from decoders.tuning import novel
 
         examples = training.examples
         lexicon = Lexicon.learn(examples, training.schema, training.tokeniser)
