@@ -18,7 +18,7 @@ _SIZES = np.log([2_000, 20_000, 200_000])
 """Numbers of training steps. The more there are, the faster the network may learn without learning them by heart."""
 _RATES, _CONTEXT_RATES, _DROPOUTS = (0.035, 0.04, 0.035), (0.04, 0.1, 0.7), (0.25, 0.2, 0.1)
 _MEMBERS = 2
-_NARROW, _WIDE, _MANY = 64, 128, 75_000  # hidden units of each, and the steps from which it is wide
+_NARROW, _WIDE, _MANY = 64, 128, 120_000  # hidden units of each, and the steps from which it is wide
 _FIRST_SQUARE = 1e-3
 _SAMPLED = 24  # among more rules than this, the right one is set against a sample drawn by their counts
 _UPDATES = 1_600_000
