@@ -124,6 +124,8 @@ class _Test:
         leading = by_field[:, presence] >= _RUNNER_UP * by_field.max(1, keepdims=True)
         answers = np.array([trait.test == VALUE and trait.outcome in english.YES_NO for trait in traits])
         leading |= answers & (both == 0) & (self.against > 2 * _SURE)
+        named = np.array([trait.type in roles.named for trait in traits])
+        leading |= named & (self.against > 2 * _SURE)  # "double - double" needs the points as well as the rebounds
         self.banned = leading & (self.against > _SURE) & (both <= _LEAK * uses * held / total)
         self.needed = leading & self.is_presence & (self.towards > _SURE)
         self.needed &= uses - both <= _LEAK * uses * (1 - held / total)

@@ -89,6 +89,9 @@ class Traits(Struct, dict=True):
             places = max((size for kind, size in sizes if kind == record_type), default=1)
             for place in range(places if record_type in placed else 1):
                 known |= dict.fromkeys(traits._possible(record_type, place, name))
+        crowds = sorted(entities & {name for name, size in sizes if size > 2})
+        heads = [t for t in known if t.test == RANK and t.type not in crowds and int(t.outcome) < 2]
+        known |= {_inherited(crowd, trait): None for crowd in crowds for trait in heads}
         compared = comparable(sample, entities & several)
         known |= {_comparison(*pair, sign): None for pair in compared for sign in OUTCOMES}
         return cls(list(known), modes, frozenset(placed), dict(traits.cuts), dict(traits.closed), compared)
@@ -119,8 +122,17 @@ class Traits(Struct, dict=True):
                     fields[index][name] = (fields[index][name][0], trait)
                 for index in indices if len(indices) > 2 else ():
                     modes[index] = CROWD
+        self._inherit(example.records, modes, groups, own)
         own = [traits if mode != SINGLE else [] for traits, mode in zip(own, modes, strict=True)]
         return Description(shared, own, fields, modes, groups, group_field)
+
+    def _inherit(self, records: Sequence[Record], modes: list[int], groups: list[int], own: list[list[int]]) -> None:
+        """One of a crowd shares the standing of its group's own record: a player is in the victory or in the loss."""
+        for head in (index for index, mode in enumerate(modes) if mode == NAMED and groups[index] >= 0):
+            standing = [self.known[trait] for trait in own[head] if self.known[trait].test == RANK]
+            for index in (i for i, mode in enumerate(modes) if mode == CROWD and groups[i] == groups[head]):
+                inherited = (_inherited(records[index].type, trait) for trait in standing)
+                own[index] += [self._ids[trait] for trait in inherited if trait in self._ids]
 
     def _of(self, record_type: str, place: int, name: str, value: CellValue) -> list[int]:
         """The traits of one value, the vaguest first."""
@@ -165,6 +177,10 @@ class Traits(Struct, dict=True):
 
 def _comparison(first: Column, second: Column, sign: str) -> Trait:
     return Trait(first[0], 0, first[2], f"{first[1]} against {second}", sign)
+
+
+def _inherited(record_type: str, rank: Trait) -> Trait:
+    return Trait(record_type, 0, "", f"{rank.field} of its {rank.type}", rank.outcome)
 
 
 def _single(value: object) -> CellValue:
