@@ -31,7 +31,7 @@ def best_drafts(writer: Writer, batch: Batch, style: Style, count: int) -> list[
             if draft.score > own[0].score + AVOID / 2:
                 sound.setdefault(tuple(map(key, draft.tokens)), draft)
         gains = [draft.score for draft in sound.values()]
-        gains = expected_bleu(list(sound), gains, _SHARPNESS) if compare else gains
+        gains = expected_bleu(list(sound), gains, _SHARPNESS, stretch=writer.lengths.stretch) if compare else gains
         ranked = sorted(zip(gains, sound.values(), strict=True), key=lambda pair: -pair[0])
         chosen.append([draft for _, draft in ranked[:count]])
     return chosen

@@ -13,7 +13,7 @@ from decoders.ndp.corpus import Corpus
 from decoders.ndp.decoding import best_drafts
 from decoders.ndp.tables import FIELD
 from decoders.ndp.writer import Batch, Lengths, Writer
-from decoders.tuning import Judge
+from decoders.tuning import Change, Judge
 from neural.batches import Plan, Table
 
 _MOST_WORDS, _SHARE = 12_000, 0.01  # a trial writes this many words at most, and this share of those trained on
@@ -21,6 +21,7 @@ _LEAST_TEXTS = 8
 _ROUNDS, _STEP = 8, 0.3
 _MOST_BIAS = 0.3  # a field that the planner shuns is often one that training matched by chance
 _DOUBT = 4.0  # over the root of the number of examples: the BLEU that a bonus must gain
+_STRETCH = 1.1
 _BONUSES = 0.3, 0.6, 0.9, 1.2
 
 
@@ -51,7 +52,7 @@ def _calibrated(writer: Writer, corpus: Corpus, batches: Sequence[Batch]) -> Wri
 
 
 def _lengths(writer: Writer, dev: Sequence[Example], batches: Sequence[Batch]) -> Lengths:
-    """Choose the bonus for each word."""
+    """Choose how much longer than the likeliest a text should be."""
 
     def write(lengths: Lengths) -> list[str]:
         trial, join = writer._replace(lengths=lengths), writer.tables.lexicon.tokeniser.join
@@ -59,7 +60,9 @@ def _lengths(writer: Writer, dev: Sequence[Example], batches: Sequence[Batch]) -
         texts = {index: join(own[0].tokens)[0] for index, own in drafts}
         return [texts[index] for index in range(len(dev))]
 
-    def with_bonus(lengths: Lengths, bonus: float) -> Lengths:
-        return structs.replace(lengths, bonus=bonus)
-
-    return Judge(dev).climb(writer.lengths, [(with_bonus, _BONUSES)], write, _DOUBT / len(dev) ** 0.5)
+    changes: list[Change[Lengths]] = [(lambda start, value: structs.replace(start, bonus=value), _BONUSES)]
+    if not writer.habits.long:
+        changes.insert(0, (lambda start, value: structs.replace(start, stretch=value), (_STRETCH,)))
+    best = Judge(dev).climb(writer.lengths, changes, write, _DOUBT / len(dev) ** 0.5)
+    log.info("a word has a bonus of %g, and lengths are stretched %g times", best.bonus, best.stretch)
+    return best

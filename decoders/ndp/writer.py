@@ -31,6 +31,7 @@ class Lengths(Struct, frozen=True):
 
     floor: float = 0.0  # the least length of a plan, or without one of a text, as a share of the usual
     bonus: float = 0.0  # added to a text's score for each word
+    stretch: float = 1.0  # of the length that expected BLEU asks for
 
 
 class Planned(NamedTuple):
