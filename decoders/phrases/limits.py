@@ -1,5 +1,6 @@
 """What a search may not do: the grammar's guards and a style's rules, as arrays."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import pairwise
@@ -8,10 +9,11 @@ from operator import or_
 import numpy as np
 
 from c2t.facts.forms import LEARNT
-from c2t.records import Example, record_of
+from c2t.records import Example, Record, record_of
 from c2t.style import Style
 from c2t.tokens import GLUE, ends_sentence, key
 from decoders.phrases.beam import BRIDGE, Limits
+from grammars.phrases.bounds import Bound
 from grammars.phrases.comparisons import numbers_of
 from grammars.phrases.grammar import PhraseGrammar
 from grammars.phrases.habits import bits_of
@@ -24,6 +26,8 @@ ALWAYS = 0.8
 UNLIMITED = 1 << 30
 _OMITTED, _DEMANDED = 20.0, 45.0
 _OPENING, _CLOSING = frozenset("([{（“«"), frozenset(")]}）”»")
+_Masks = tuple[list[float], list[int]]
+"""Bounds in rising order, and from each place on, the bits of their bridges."""
 
 
 class Limiter:
@@ -37,6 +41,7 @@ class Limiter:
         for threshold in learnt.thresholds:
             ids.setdefault(threshold.term, len(ids))
         self.thresholds = [(t.column, t.sign, t.least, 1 << ids[t.term]) for t in learnt.thresholds]
+        self.bounds = _bound_masks(learnt.bounds, ids)
         self.bytes = len(ids) // 8 + 1
         self.bans = [
             {trait: _bits(map(ids.__getitem__, terms)) for trait, terms in g.bans.items()} for g in learnt.guards
@@ -52,7 +57,7 @@ class Limiter:
             grammar.rules.left.tolist(), grammar.rules.right.tolist(), grammar.rules.bridge.tolist(), strict=True
         )
         terms = [
-            [ids[t] for t in rule_terms(left, right, learnt.bridges[bridge]) if t in ids]
+            [ids[t] for t in (*rule_terms(left, right, learnt.bridges[bridge]), _term(bridge)) if t in ids]
             for left, right, bridge in rules
         ]
         self.term_starts = np.cumsum([0, *map(len, terms)])
@@ -85,8 +90,9 @@ class Limiter:
                 bit for column, sign, least, bit in self.thresholds if sign * numbers.get(column, sign * least) < least
             )
             banned[index] = reduce(or_, short, banned[index])
-        for own in (own for description in batch.descriptions for own in description.own):
-            banned += [self._banned(LEFT, own), self._banned(RIGHT, own)] if own else [0, 0]
+        for example, description in zip(examples, batch.descriptions, strict=True):
+            for record, own in zip(example.records, description.own, strict=True):
+                banned += [self._banned(side, own) | self._beyond(side, record) if own else 0 for side in (LEFT, RIGHT)]
         bits = np.frombuffer(b"".join(mask.to_bytes(self.bytes, "little") for mask in banned), np.uint8)
         costs = np.zeros((len(examples), len(self.bridges)), np.float32)
         if phrases := style.banned_keys(self.grammar.lexicon.tokeniser):
@@ -120,6 +126,31 @@ class Limiter:
         needs = self.needs[side].get("" if side == WHOLE else self.grammar.learnt.traits.known[traits[0]].type, {})
         lacking = (terms for trait, terms in needs.items() if trait not in held)
         return reduce(or_, (bans[trait] for trait in held.intersection(bans)), reduce(or_, lacking, 0))
+
+    def _beyond(self, side: int, record: Record) -> int:
+        """The bridges whose bounds a record breaks."""
+        broken = 0
+        for (field, sign), (limits, masks) in self.bounds.get((side, record.type), {}).items():
+            if isinstance(value := record.fields.get(field), int | float):
+                broken |= masks[bisect_right(limits, sign * value)]
+        return broken
+
+
+def _term(bridge: int) -> str:
+    """A whole bridge as a term."""
+    return f"<{bridge}>"
+
+
+def _bound_masks(bounds: Sequence[Bound], ids: dict[str, int]) -> dict[tuple[int, str], dict[tuple[str, int], _Masks]]:
+    """By side and record type, then by field and sign. The bridges join `ids`."""
+    found: dict[tuple[int, str], dict[tuple[str, int], _Masks]] = {}
+    for bound in sorted(bounds, key=lambda bound: -bound.least):
+        limits, masks = found.setdefault((bound.side, bound.type), {}).setdefault((bound.field, bound.sign), ([], [0]))
+        if limits[:1] != [bound.least]:
+            limits.insert(0, bound.least)
+            masks.insert(0, masks[0])
+        masks[0] |= 1 << ids.setdefault(_term(bound.bridge), len(ids))
+    return found
 
 
 def _demand(example: Example, batch: Batch, own: slice, style: Style, missing: np.ndarray) -> None:

@@ -16,6 +16,7 @@ from c2t.records import Example
 from c2t.sampling import sampled
 from c2t.systems import State
 from grammars.phrases.backoff import spliced
+from grammars.phrases.bounds import Bound, find_bounds
 from grammars.phrases.cues import add_cues
 from grammars.phrases.derivations import Derivation, derive, relabel
 from grammars.phrases.dispersion import typicality
@@ -52,6 +53,7 @@ class Learnt(msgspec.Struct):
     bridges: list[Words]
     guards: list[Guards]
     thresholds: list[Threshold]
+    bounds: list[Bound]
     sources: dict[str, int]  # the trait that a term reports
     rows: dict[int, list[str]]  # for each rule, the ids of some examples that it came from
     texts: int
@@ -112,6 +114,7 @@ class PhraseGrammar:
             bridges,
             [Guards(_within(guards.bans, used), _within(guards.needs, used)) for guards in support.guards],
             find_thresholds({term: column for term, column in support.graded.items() if term in used}, texts),
+            find_bounds(examples, derivations, batch, bridges),
             {term: trait for term, trait in support.sources.items() if term in used and _is_unslotted(encoder, trait)},
             {index: [examples[i].id for i in rule.sources] for index, rule in enumerate(rules) if rule.sources},
             len(paths.owners),
