@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from msgspec import structs
 
+from c2t.progress import log
 from c2t.records import Example
 from c2t.sampling import sampled
 from c2t.style import Style
