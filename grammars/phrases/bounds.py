@@ -4,7 +4,7 @@
 phrase is written only beside a record whose telling numbers are as extreme as those that it was seen with.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -20,6 +20,7 @@ from grammars.phrases.support import LEFT, RIGHT, is_content
 from grammars.phrases.traits import CROWD
 
 _LEAST_USES = 3
+_USUAL = 0.2  # of the steps beside a slot
 _SLIPS = 0.03  # the share of a phrase's uses that may lie beyond its bound
 _BEYOND = 0.15  # the least share of the stated records that lie beyond it
 _SURE = 5.0  # the surprise, in nats, of so many uses staying within it
@@ -39,11 +40,14 @@ class Bound(Struct, array_like=True):
 def find_bounds(
     examples: Sequence[Example], derivations: Sequence[Derivation], batch: Batch, bridges: Sequence[Words]
 ) -> list[Bound]:
-    """The bounds of the bridges that have content words."""
-    numbers = {words: index for index, words in enumerate(bridges) if any(map(is_content, map(key, words)))}
+    """The bounds of the bridges that have content words. A slot's usual ones have none, so that any value has a phrase."""
+    steps = list(_neighbours(examples, derivations, batch))
+    slots, own = Counter(slot for _, _, slot, _ in steps), Counter((words, slot) for words, _, slot, _ in steps)
+    usual = {words for (words, slot), count in own.items() if count >= _USUAL * slots[slot]}
+    numbers = {w: index for index, w in enumerate(bridges) if w not in usual and any(map(is_content, map(key, w)))}
     records: dict[str, list[Record]] = defaultdict(list)
     uses: dict[str, dict[tuple[int, int], list[int]]] = defaultdict(lambda: defaultdict(list))
-    for words, side, record in _neighbours(examples, derivations, batch):
+    for words, side, _, record in steps:
         if words in numbers:
             uses[record.type][numbers[words], side].append(len(records[record.type]))
             records[record.type].append(record)
@@ -59,15 +63,16 @@ def find_bounds(
 
 def _neighbours(
     examples: Sequence[Example], derivations: Sequence[Derivation], batch: Batch
-) -> Iterator[tuple[Words, int, Record]]:
-    """Each step's words with the record of a crowd that they follow, or else lead to."""
+) -> Iterator[tuple[Words, int, tuple[int, int], Record]]:
+    """Each step's words with the side, slot and record of the crowd's cell that they follow, or else lead to."""
+    slots = batch.inputs.cells["slot"]
     for derivation in derivations:
         records, modes = examples[derivation.example].records, batch.descriptions[derivation.example].modes
         for sentence in derivation.sentences if CROWD in modes else ():
             for at, step in enumerate(sentence):
                 side, cell = (LEFT, sentence[at - 1].cell) if at else (RIGHT, step.cell)
                 if cell >= 0 and modes[batch.cells[cell].record] == CROWD:
-                    yield step.words, side, records[batch.cells[cell].record]
+                    yield step.words, side, (side, slots[cell]), records[batch.cells[cell].record]
 
 
 def _least(column: np.ndarray, uses: dict[tuple[int, int], list[int]]) -> Iterator[tuple[tuple[int, int], float]]:
