@@ -40,7 +40,7 @@ class Bound(Struct, array_like=True):
 def find_bounds(
     examples: Sequence[Example], derivations: Sequence[Derivation], batch: Batch, bridges: Sequence[Words]
 ) -> list[Bound]:
-    """The bounds of the bridges that have content words. A slot's usual ones have none, so that any value has a phrase."""
+    """The bounds of the bridges that have content words. A slot's usual ones have none: any value needs a phrase."""
     steps = list(_neighbours(examples, derivations, batch))
     slots, own = Counter(slot for _, _, slot, _ in steps), Counter((words, slot) for words, _, slot, _ in steps)
     usual = {words for (words, slot), count in own.items() if count >= _USUAL * slots[slot]}
@@ -50,7 +50,7 @@ def find_bounds(
     for words, side, _, record in steps:
         if words in numbers:
             uses[record.type][numbers[words], side].append(len(records[record.type]))
-            records[record.type].append(record)
+        records[record.type].append(record)
     bounds = []
     for record_type, stated in records.items():
         for field in dict.fromkeys(name for one in stated for name, value in one.fields.items() if is_number(value)):
