@@ -88,9 +88,7 @@ def _bits(inputs: Sequence[Sequence[int]], known: Sequence[Trait]) -> tuple[np.n
     first, other = (-(-int(kind.sum()) // 64) for kind in (is_presence, ~is_presence))
     places = np.where(is_presence, is_presence.cumsum(), 64 * first + (~is_presence).cumsum()) - 1
     held = places[np.fromiter(chain.from_iterable(inputs), np.int64)]
-    rows, words = (
-        np.repeat(np.arange(len(inputs)), list(map(len, inputs))),
-        np.zeros((len(inputs), first + other), np.uint64),
-    )
+    rows = np.repeat(np.arange(len(inputs)), list(map(len, inputs)))
+    words = np.zeros((len(inputs), first + other), np.uint64)
     np.bitwise_or.at(words, (rows, held // 64), np.uint64(1) << (held % 64).astype(np.uint64))
     return words, np.repeat(np.array([_PRESENCE, 1], np.float32), [first, other])
