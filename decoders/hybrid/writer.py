@@ -23,6 +23,7 @@ _AHEAD = 2  # planned sentences that compete for the next place
 _OUT_OF_TURN = 0.4  # what each token of a sentence pays for coming before its place in the plan
 _UNFIT = -60.0
 _TOPPED_UP = 1.3  # at most this multiple of the usual number of facts is demanded beyond a plan
+_PLANNED = {"word": 0.9, "reuse": 0.4}  # under a plan, a bonus for words cannot add facts, only fuller phrases
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ class HybridWriter:
         plan is spent, the grammar goes on if it has said less than a usual text."""
         search = self.grammar.search(examples, request.style)
         if self.plans:
-            search = replace(search, weights=search.weights._replace(fullness=min(search.weights.fullness, _TOPPED_UP)))
+            weights = search.weights._replace(fullness=min(search.weights.fullness, _TOPPED_UP), **_PLANNED)
+            search = replace(search, weights=weights)
         waiting = [list(plan) for plan in self._plans(examples, request.style)]
         texts = [Draft(0.0, []) for _ in examples]
         going = set(range(len(examples)))
@@ -105,7 +107,9 @@ class HybridWriter:
                 done = len(texts[index].steps)
                 if plans[index] or len(drafts[index][0].steps) > done:
                     longer = [draft for draft in drafts[index] if len(draft.steps) > done and draft.score > _UNFIT]
-                    found[index] += [(turn, self._sentence(search, index, draft, done)) for draft in longer]
+                    sentences = (self._sentence(search, index, draft, done) for draft in longer)
+                    said = " ".join(search.words(texts[index]))
+                    found[index] += [(turn, new) for new in sentences if " ".join(new.tokens) not in said]
         return found
 
     def _sentence(self, search: Search, index: int, draft: Draft, done: int) -> Candidate:
