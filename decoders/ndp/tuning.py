@@ -62,8 +62,8 @@ def _lengths(writer: Writer, dev: Sequence[Example], batches: Sequence[Batch]) -
         return [texts[index] for index in range(len(dev))]
 
     changes: list[Change[Lengths]] = [(lambda start, value: structs.replace(start, bonus=value), _BONUSES)]
-    if not writer.habits.long:
-        changes.insert(0, (lambda start, value: structs.replace(start, stretch=value), (_STRETCH,)))
+    if not writer.habits.long:  # texts that come out short here do so still more on new writers' rows
+        changes.insert(0, (lambda start, value: structs.replace(start, stretch=value, bonus=_BONUSES[0]), (_STRETCH,)))
     best = Judge(dev).climb(writer.lengths, changes, write, _DOUBT / len(dev) ** 0.5)
     log.info("a word has a bonus of %g, and lengths are stretched %g times", best.bonus, best.stretch)
     return best
