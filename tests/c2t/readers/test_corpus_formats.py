@@ -37,7 +37,9 @@ GAME = {
 SAMPLES = {"a.txt": NUMBERED, "b.txt": MARKED, "c.xml": ROBOCUP, "d.csv": MEANINGS, "e.json": json.dumps([GAME])}
 
 
-@pytest.mark.parametrize("content", [NUMBERED, MARKED, MARKED.replace("\n", "\r\n"), gzip.compress(MARKED.encode())])
+@pytest.mark.parametrize(
+    "content", [NUMBERED, MARKED, MARKED.replace("\n", "\r\n"), gzip.compress(MARKED.encode(), mtime=0)]
+)
 def test_both_event_forms_give_the_same_example(read, content):
     [example] = read("events", content)
     assert (example.id, example.records, example.text) == ("Example_1", RECORDS, ["low of -4 . press F1"])

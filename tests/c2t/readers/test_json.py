@@ -72,7 +72,7 @@ def test_each_object_of_a_document_knows_its_line(read):
         ('{"a": [[1]]}', ":1: 'a' is a list of lists"),
         ('{"a": 1, "A": 2}', ":1: some keys differ only in case"),
         ('{"a":' * 30 + "1" + "}" * 30, ":1: objects are nested deeper than the limit"),
-        (gzip.compress(LINE.encode())[:-9], "the gzip file is damaged"),
+        (gzip.compress(LINE.encode(), mtime=0)[:-9], "the gzip file is damaged"),
         (LINE.replace("One", "Zoë").encode("cp1252"), ":1: this is not utf-8 text; .* --encoding"),
     ],
 )
